@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+KERNEL ?= 6.12
+
+GUEST := selftests/guest
+
+.PHONY: all modules kpoolctl demo test shell bench lint uapi clean help
+.PHONY: guest-packages lint-packages
+
+all: modules kpoolctl
+
+modules:
+	@test -e '$(KDIR)/Makefile' || { \
+		echo "No kernel headers in $(KDIR): set KDIR, or try 'make demo'." >&2; exit 1; }
+	$(MAKE) -C '$(KDIR)' M='$(CURDIR)' modules
+
+kpoolctl:
+	$(MAKE) -C tools/kpoolctl
+
+guest-packages lint-packages:
+	@$(GUEST)/packages $(@:-packages=)
+
+demo: guest-packages
+	@$(GUEST)/build $(KERNEL) kmod kpoolctl
+	@$(GUEST)/run --kernel $(KERNEL) -- selftests/demo
+
+test: guest-packages
+	@selftests/run $(TESTS)
+
+shell: guest-packages
+	@$(GUEST)/build $(KERNEL)
+	@$(GUEST)/run --kernel $(KERNEL) --tty -- \
+		bash -c 'modprobe -a kpool dm-kpool; exec bash --norc'
+
+bench: guest-packages
+	@selftests/bench/run
+
+lint: lint-packages
+	@selftests/lint $(CHECKS)
+
+uapi: lint-packages
+	selftests/uapi-header uapi/kpool_netlink.h
+
+# Not kbuild's own clean, which would need the headers.
+clean:
+	rm -rf .build Module.symvers modules.order
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
+		-o -name '*.mod.c' -o -name '.*.cmd' -o -name modules.order \) -exec rm {} +
+	$(MAKE) -C tools/kpoolctl clean
+
+help:
+	@echo 'make [KDIR=DIR]   build kpool.ko, dm-kpool.ko and kpoolctl; install nothing'
+	@echo 'make clean        remove what was built, but keep the cached kernels'
+	@echo
+	@echo 'These install the Debian packages they lack, and load modules only in QEMU:'
+	@echo 'make demo         resize a pool under a disk that fio is verifying'
+	@echo 'make test         run the tests; TESTS="FILE[:TEST]..." picks some'
+	@echo 'make shell        a root shell with the modules loaded; KERNEL=6.1 for that one'
+	@echo 'make bench        compare with workqueues and kthread_worker'
+	@echo 'make lint         run the static checks; CHECKS="NAME..." picks some'
+	@echo 'make uapi         regenerate uapi/kpool_netlink.h from uapi/kpool.yaml'
