@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * Every setting and figure of a pool. These tables drive struct kpool_config,
+ * the module parameters, sysfs, netlink and kpoolctl. A new row also needs its
+ * attribute in kpool.yaml and its line in the manual.
+ */
+#ifndef _UAPI_KPOOL_TABLES_H
+#define _UAPI_KPOOL_TABLES_H
+
+#include "kpool_netlink.h"
+
+#define KPOOL_WORKERS_MAX	4096
+#define KPOOL_QUEUE_MAX		16777216
+#define KPOOL_MS_MAX		2147483647
+
+/*
+ * NUMBER(name, ATTR, least, most, help)
+ * CHOICE(name, ATTR, words, help)
+ * CPUS(name, ATTR, help)
+ *
+ * The netlink attribute of a row is KPOOL_A_SETTINGS_<ATTR>.
+ */
+#define KPOOL_SETTINGS(NUMBER, CHOICE, CPUS)				\
+	NUMBER(core_workers, CORE_WORKERS, 0, KPOOL_WORKERS_MAX,	\
+	       "workers kept when idle")				\
+	NUMBER(max_workers, MAX_WORKERS, 1, KPOOL_WORKERS_MAX,		\
+	       "most workers at once")					\
+	NUMBER(queue_capacity, QUEUE_CAPACITY, 0, KPOOL_QUEUE_MAX,	\
+	       "tasks that may wait; 0 is direct hand-off")		\
+	NUMBER(keepalive_ms, KEEPALIVE_MS, 0, KPOOL_MS_MAX,		\
+	       "idle time after which a surplus worker exits")		\
+	NUMBER(core_timeout, CORE_TIMEOUT, 0, 1,			\
+	       "1: core workers expire too")				\
+	CHOICE(growth, GROWTH, KPOOL_GROWTH_WORDS,			\
+	       "whether to queue or to add a worker first")		\
+	CHOICE(reject_policy, REJECT_POLICY, KPOOL_POLICY_WORDS,	\
+	       "what a full pool does with a submit")			\
+	NUMBER(block_timeout_ms, BLOCK_TIMEOUT_MS, 0, KPOOL_MS_MAX,	\
+	       "longest wait for room under block; 0 is no limit")	\
+	NUMBER(queue_timeout_ms, QUEUE_TIMEOUT_MS, 0, KPOOL_MS_MAX,	\
+	       "drop a droppable task that waited longer; 0 is off")	\
+	NUMBER(nice, NICE, -20, 19,					\
+	       "nice level of the workers")				\
+	NUMBER(rt_priority, RT_PRIORITY, 0, 99,				\
+	       "SCHED_FIFO priority of the workers; 0 is off")		\
+	CPUS(cpus, CPUS,						\
+	     "CPUs that the workers run on, such as 0-3,8")		\
+	NUMBER(worker_limit, WORKER_LIMIT, 1, KPOOL_WORKERS_MAX,	\
+	       "ceiling on max_workers")				\
+	NUMBER(queue_limit, QUEUE_LIMIT, 0, KPOOL_QUEUE_MAX,		\
+	       "ceiling on queue_capacity")
+
+/*
+ * FIGURE(name, ATTR, help)
+ *
+ * The netlink attribute of a row is KPOOL_A_FIGURES_<ATTR>.
+ */
+#define KPOOL_FIGURES(FIGURE)						\
+	FIGURE(workers, WORKERS,					\
+	       "workers, with those still being created")		\
+	FIGURE(active, ACTIVE, "workers inside a task")			\
+	FIGURE(queued, QUEUED, "tasks that wait for a worker")		\
+	FIGURE(peak_workers, PEAK_WORKERS, "most workers so far")	\
+	FIGURE(peak_queued, PEAK_QUEUED, "longest queue so far")	\
+	FIGURE(submitted, SUBMITTED,					\
+	       "submits, less those of a task already pending")		\
+	FIGURE(completed, COMPLETED, "tasks that a worker ran")		\
+	FIGURE(rejected, REJECTED, "submits that returned an error")	\
+	FIGURE(caller_ran, CALLER_RAN, "tasks that their caller ran")	\
+	FIGURE(dropped, DROPPED, "tasks handed to their drop callback")	\
+	FIGURE(cancelled, CANCELLED, "tasks cancelled while queued")	\
+	FIGURE(saturated, SATURATED, "submits that found the pool full")
+
+/* WORD(word), in the order of the enum in kpool_netlink.h. */
+#define KPOOL_KIND_WORDS(WORD)		WORD(shared) WORD(private)
+#define KPOOL_GROWTH_WORDS(WORD)	WORD(queue_first) WORD(workers_first)
+#define KPOOL_POLICY_WORDS(WORD)					\
+	WORD(abort) WORD(caller_runs) WORD(discard) WORD(discard_oldest) \
+	WORD(block) WORD(custom)
+#define KPOOL_STATE_WORDS(WORD)						\
+	WORD(running) WORD(shutdown) WORD(stop) WORD(tidying) WORD(terminated)
+
+/* Initialises an array of strings from one of the lists above; NULL ends it. */
+#define KPOOL_WORD_STRING(word)		#word,
+#define KPOOL_WORD_ARRAY(words)		{ words(KPOOL_WORD_STRING) NULL }
+
+/* Limits of a load-start request. */
+#define KPOOL_LOAD_COUNT_MAX		1000000000
+#define KPOOL_LOAD_RATE_MAX		1000000000
+#define KPOOL_LOAD_SECONDS_MAX		86400
+
+#endif /* _UAPI_KPOOL_TABLES_H */
