@@ -37,6 +37,14 @@ usage()
 	sed -n '4,/^$/s/^# \?//p' "$0"
 }
 
+# Lists the project's sources, less dotfiles and what any build left, from $TOP.
+source_files()
+{
+	find "$TOP" -mindepth 1 \( -name '.*' -o -path "$KPOOL_BUILD" \) -prune -o -type f \
+		! -name '*.[aod]' ! -name '*.ko' ! -name '*.mod' ! -name '*.mod.c' \
+		! -name Module.symvers ! -name modules.order -printf '%P\n' | sort
+}
+
 # lock FILE: waits for FILE's lock, and holds it until the script exits.
 lock()
 {
