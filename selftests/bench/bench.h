@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * kpool_bench takes one sample a request. The mutex in main.c admits one request
+ * at a time, and so guards every static variable here that says nothing else.
+ */
+#ifndef _KPOOL_BENCH_H
+#define _KPOOL_BENCH_H
+
+#include <linux/atomic.h>
+#include <linux/cache.h>
+#include <linux/kthread.h>
+#include <linux/workqueue.h>
+
+#include <kpool.h>
+
+#define BENCH_PRODUCERS_MAX	8
+
+enum bench_body {
+	BENCH_EMPTY,
+	BENCH_COMPUTE,	/* about 4 us of arithmetic */
+	BENCH_SLEEP,	/* 1 ms */
+	BENCH_STAMP,	/* notes how long ago it was submitted */
+	BENCH_GATE,	/* occupies its worker until bench_gate_open() */
+};
+
+/* Constant once parsed. The words of a request have the names of these fields. */
+struct bench_shape {
+	const struct bench_peer *peer;
+	enum bench_body body;
+	unsigned int producers;
+	unsigned int tasks;	/* for each producer */
+	unsigned int batch;	/* it waits for its tasks after this many; 0 is all */
+	unsigned int gap_us;	/* it sleeps this long before each submit */
+	unsigned int workers;	/* 0 leaves it to the peer */
+	unsigned int hold;	/* 1: no task of a batch starts until all are queued */
+	unsigned int block;	/* 1: kpool keeps its default bound, and blocks */
+	unsigned int idle_ms;	/* watch the idle pool this long afterwards */
+	unsigned int pools;	/* run no load, but weigh this many idle pools */
+};
+
+/* Each is submitted once. All peers get the same size, and so the same misses. */
+struct bench_item {
+	union {
+		struct kpool_task task;
+		struct work_struct work;
+		struct kthread_work kwork;
+	};
+	atomic_t state;		/* see item.c */
+	u32 ns;			/* the producer's, but the task's while it is out */
+} ____cacheline_aligned;
+
+/* One set-up of one way to run tasks. One peer is open at a time. */
+struct bench_peer {
+	const char *name;
+	int (*open)(const struct bench_shape *shape);
+	void (*close)(void);
+	void (*init)(struct bench_item *item);
+	/* @n counts the caller's submits, for peers that deal tasks out in turn. */
+	int (*submit)(struct bench_item *item, unsigned int n);
+	bool serial;		/* one task at a time, whatever the shape asks */
+};
+
+/* main.c */
+void bench_report(const char *key, s64 value);
+
+/* peers.c */
+const struct bench_peer *bench_peer_find(const char *name);
+
+/* item.c */
+void bench_calibrate(void);
+void bench_set_body(enum bench_body body);
+void bench_item_run(struct bench_item *item);
+void bench_item_abandon(struct bench_item *item);
+void bench_item_await(struct bench_item *item, unsigned int producer);
+bool bench_item_ran_once(struct bench_item *item);
+void bench_gate_close(void);
+void bench_gate_await(unsigned int tasks);
+void bench_gate_open(void);
+
+/* One kind of measurement each. */
+int bench_load(const struct bench_shape *shape);
+int bench_idle(unsigned int ms);
+int bench_memory(unsigned int count);
+
+#endif /* _KPOOL_BENCH_H */
