@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kpoolctl.h"
+#include "output.h"
+
+void *need_memory(void *pointer)
+{
+	if (!pointer) {
+		fputs("kpoolctl: out of memory\n", stderr);
+		exit(STATUS_FAILED);
+	}
+	return pointer;
+}
+
+void put(json_t *object, const char *key, json_t *value)
+{
+	if (json_object_set_new(object, key, value))
+		need_memory(NULL);
+}
+
+void append(json_t *array, json_t *value)
+{
+	if (json_array_append_new(array, value))
+		need_memory(NULL);
+}
+
+void put_number(json_t *object, const char *key, uint64_t number)
+{
+	put(object, key, json_integer((json_int_t)number));
+}
+
+/* JSON can hold only UTF-8, so any other name appears as it does in a terminal. */
+void put_name(json_t *object, const char *key, const char *bytes)
+{
+	json_t *string = json_string(bytes);
+
+	if (!string) {
+		char *text = printable(bytes);
+
+		string = json_string(text);
+		free(text);
+	}
+	put(object, key, string);
+}
+
+json_t *setting_json(const struct kpool_setting *setting, const struct kpool_settings *settings)
+{
+	int value = settings->value[setting->attr];
+
+	if (!settings->given[setting->attr])
+		return json_null();
+	if (setting->type == KPOOL_CHOICE)
+		return json_string(kpool_word(setting->words, value));
+	if (setting->type == KPOOL_CPUS)
+		return json_string(settings->cpus);
+	return json_integer(value);
+}
+
+json_t *pool_json(const struct kpool_pool *pool)
+{
+	json_t *object = json_object();
+
+	put_name(object, "name", pool->name);
+	put_name(object, "kind", kpool_word(kpool_kind_words, pool->kind));
+	put_name(object, "module", pool->module);
+	put_name(object, "state", kpool_word(kpool_state_words, pool->state));
+	for (const struct kpool_setting *setting = kpool_setting_table; setting->name; setting++)
+		put(object, setting->name, setting_json(setting, &pool->settings));
+	for (const struct kpool_figure *figure = kpool_figure_table; figure->name; figure++)
+		put_number(object, figure->name, pool->figures[figure->attr]);
+	return object;
+}
+
+void print_json(json_t *value)
+{
+	/* In ASCII, since JSON is read in terminals too. */
+	char *text = need_memory(json_dumps(value, JSON_ENSURE_ASCII | JSON_INDENT(2)));
+
+	for (const char *c = text; *c; c++) {
+		/* The one control character that jansson leaves as it is. */
+		if (*c == '\177')
+			fputs("\\u007F", stdout);
+		else
+			putchar_unlocked(*c);
+	}
+	putchar('\n');
+	free(text);
+	json_decref(value);
+}

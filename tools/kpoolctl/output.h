@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A command builds its result as JSON, and the text is drawn from that, so the
+ * two cannot disagree. Whatever is passed a json_t takes over the reference.
+ * All of these exit if memory runs out.
+ */
+#ifndef KPOOLCTL_OUTPUT_H
+#define KPOOLCTL_OUTPUT_H
+
+#include <jansson.h>
+
+#include "pool.h"
+
+/* A NULL key ends a list of them. */
+struct column {
+	const char *key;
+	const char *title;
+};
+
+/* json.c */
+void *need_memory(void *pointer);
+void put(json_t *object, const char *key, json_t *value);
+void put_number(json_t *object, const char *key, uint64_t number);
+void put_name(json_t *object, const char *key, const char *bytes);
+void append(json_t *array, json_t *value);
+json_t *setting_json(const struct kpool_setting *setting, const struct kpool_settings *settings);
+json_t *pool_json(const struct kpool_pool *pool);
+void print_json(json_t *value);
+
+/* text.c. The caller frees a string. A number whose key ends in "_ns" is a time. */
+char *printable(const char *bytes);
+char *value_text(const char *key, json_t *value);
+void print_fields(json_t *object);
+/* Leaves out the columns that the first row lacks, and shows a null as "-". */
+void print_table(json_t *rows, const struct column *columns);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Errors. The kernel gives the cause of a refusal; this adds the cure. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kpoolctl.h"
+#include "output.h"
+#include "suggest.h"
+
+enum status report_failure(const struct kpool_error *error)
+{
+	char *text = printable(error->text);
+
+	fflush(stdout);
+	fprintf(stderr, "kpoolctl: %s\n", text);
+	free(text);
+	return STATUS_FAILED;
+}
+
+enum status report_usage(const struct call *call, const char *format, ...)
+{
+	struct kpool_error error;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(error.text, sizeof(error.text), format, args);
+	va_end(args);
+	kpool_error_append(&error, "; see 'kpoolctl %s%s--help'",
+			   call->command ? call->command->name : "", call->command ? " " : "");
+	report_failure(&error);
+	return STATUS_USAGE;
+}
+
+static void explain_missing_pool(struct call *call, struct kpool_error *error)
+{
+	struct kpool_guess guess = { .typed = call->pool };
+	struct kpool_pool *pools;
+	int count = kpool_pool_list(&call->client, &pools);
+
+	for (int i = 0; i < count; i++)
+		kpool_guess_offer(&guess, pools[i].name);
+	kpool_guess_append(&guess, error);
+	kpool_error_append(error, "; 'kpoolctl list' names the pools");
+	free(pools);
+}
+
+/* The kernel's sentences are fixed, so they name settings but give no values. */
+static void explain_broken_rule(const struct kpool_pool *pool, const char *rule,
+				struct kpool_error *error)
+{
+	const char *lead = "; the pool has ";
+
+	for (const struct kpool_setting *setting = kpool_setting_table; setting->name; setting++) {
+		char *value;
+
+		if (!strstr(rule, setting->name))
+			continue;
+		value = value_text(setting->name, setting_json(setting, &pool->settings));
+		kpool_error_append(error, "%s%s=%s", lead, setting->name, value);
+		free(value);
+		lead = ", ";
+	}
+}
+
+static void explain_by_pool(const struct kpool_pool *pool, int err, const char *cause,
+			    struct kpool_error *error)
+{
+	switch (-err) {
+	case EPERM:
+		if (pool->kind == KPOOL_KIND_PRIVATE)
+			kpool_error_append(error, "; it belongs to the module %s", pool->module);
+		break;
+	case EBUSY:
+		kpool_error_append(error, strcmp(pool->name, "default") ?
+				   "; unload the modules that use it first" :
+				   "; it ends only with 'rmmod kpool'");
+		break;
+	case ESHUTDOWN:
+		kpool_error_append(error, "; its state is %s: destroy it and create it anew",
+				   kpool_word(kpool_state_words, pool->state));
+		break;
+	case EEXIST:
+		kpool_error_append(error, "; choose another name, or use 'kpoolctl set'");
+		break;
+	case EINVAL:
+	case ERANGE:
+		explain_broken_rule(pool, cause, error);
+		break;
+	}
+}
+
+enum status report_refusal(struct call *call, int err)
+{
+	struct kpool_error cause = call->client.error, error;
+	struct kpool_pool pool;
+
+	if (!call->pool || err == -ENODEV)
+		return report_failure(&cause);
+
+	kpool_fail(&error, -err, "%s: %s", call->pool, cause.text);
+	if (err == -ENOENT)
+		explain_missing_pool(call, &error);
+	else if (err == -EPERM && strstr(cause.text, "CAP_SYS_ADMIN"))
+		kpool_error_append(&error, "; run this as root, outside any container");
+	else if (!kpool_pool_get(&call->client, call->pool, &pool))
+		explain_by_pool(&pool, err, cause.text, &error);
+	return report_failure(&error);
+}

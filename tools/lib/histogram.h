@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KPOOL_LIB_HISTOGRAM_H
+#define KPOOL_LIB_HISTOGRAM_H
+
+#include <stdint.h>
+
+#include <kpool_histogram.h>
+
+struct kpool_histogram {
+	uint64_t sum_ns;
+	uint64_t max_ns;
+	uint64_t buckets[KPOOL_BUCKETS];
+};
+
+void kpool_histogram_add(struct kpool_histogram *sum, const struct kpool_histogram *part);
+uint64_t kpool_histogram_count(const struct kpool_histogram *histogram);
+
+/* Both are 0 for an empty histogram. p99.9 is a @permille of 999. */
+uint64_t kpool_histogram_mean(const struct kpool_histogram *histogram);
+uint64_t kpool_histogram_percentile(const struct kpool_histogram *histogram,
+				    unsigned int permille);
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Errors quote only the start of the input, so that the cure after it always fits. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "parse.h"
+#include "suggest.h"
+
+#define DIGITS	"0123456789"
+#define WORD	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
+
+static char *trim(char *text)
+{
+	size_t length;
+
+	while (isspace((unsigned char)*text))
+		text++;
+	length = strlen(text);
+	while (length && isspace((unsigned char)text[length - 1]))
+		text[--length] = '\0';
+	return text;
+}
+
+int kpool_parse_number(const char *what, char *text, int least, int most, int *number,
+		       struct kpool_error *error)
+{
+	long long value;
+	char *end;
+
+	text = trim(text);
+	/* An overflow saturates, and so is out of any int's range. */
+	value = strtoll(text, &end, 10);
+	if (end == text || *end)
+		return kpool_fail(error, EINVAL,
+				  "%s: '%.64s' is not a whole number; give %d to %d",
+				  what, text, least, most);
+	if (value < least || value > most)
+		return kpool_fail(error, ERANGE, "%s: '%.64s' is out of range; give %d to %d",
+				  what, text, least, most);
+	*number = (int)value;
+	return 0;
+}
+
+static double unit_ns(const char *unit)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	double ns = 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (!strcasecmp(unit, units[i]))
+			return ns;
+		ns *= 1000;
+	}
+	return 0;
+}
+
+int kpool_parse_time(const char *what, char *text, int most_seconds, uint64_t *ns,
+		     struct kpool_error *error)
+{
+	double value;
+	char *unit;
+
+	text = trim(text);
+	value = strtod(text, &unit);
+	/* strtod() also takes signs, exponents, hexadecimal and "nan". */
+	if (unit == text || unit != text + strspn(text, DIGITS ".") || !unit_ns(unit))
+		return kpool_fail(error, EINVAL,
+				  "%s: '%.64s' is not a time; give one like 50us, 10ms or 1.5s",
+				  what, text);
+	value *= unit_ns(unit);
+	if (value > most_seconds * 1e9)
+		return kpool_fail(error, ERANGE, "%s: '%.64s' is out of range; give 0s to %ds",
+				  what, text, most_seconds);
+	*ns = (uint64_t)value;
+	return 0;
+}
+
+static int parse_choice(const struct kpool_setting *setting, const char *text, int *value,
+			struct kpool_error *error)
+{
+	struct kpool_guess guess = { .typed = text };
+	char range[KPOOL_RANGE_SIZE];
+
+	for (int i = 0; setting->words[i]; i++) {
+		if (!strcasecmp(text, setting->words[i])) {
+			*value = i;
+			return 0;
+		}
+		kpool_guess_offer(&guess, setting->words[i]);
+	}
+	kpool_guess_offer(&guess, "default");
+	kpool_fail(error, EINVAL, "%s: unknown word '%.64s'", setting->name, text);
+	kpool_guess_append(&guess, error);
+	kpool_error_append(error, "; give one of %s", kpool_setting_range(setting, range));
+	return -EINVAL;
+}
+
+/* Only the kernel knows which CPUs exist, so it is left to read the list. */
+static int parse_cpus(const struct kpool_setting *setting, const char *text, char *cpus,
+		      struct kpool_error *error)
+{
+	if (!*text || snprintf(cpus, KPOOL_CPUS_SIZE, "%s", text) >= KPOOL_CPUS_SIZE)
+		return kpool_fail(error, EINVAL, "%s: the list is %s; give one like 0-3,8",
+				  setting->name, *text ? "too long" : "empty");
+	return 0;
+}
+
+static const struct kpool_setting *find_setting(const char *key, struct kpool_error *error)
+{
+	struct kpool_guess guess = { .typed = key };
+
+	for (const struct kpool_setting *setting = kpool_setting_table; setting->name; setting++) {
+		if (!strcasecmp(key, setting->name))
+			return setting;
+		kpool_guess_offer(&guess, setting->name);
+	}
+	kpool_fail(error, ENOENT, "unknown setting '%.64s'", key);
+	kpool_guess_append(&guess, error);
+	kpool_error_append(error, "; 'kpoolctl set --help' lists them");
+	return NULL;
+}
+
+int kpool_parse_setting(char *key, char *text, struct kpool_settings *change,
+			struct kpool_error *error)
+{
+	const struct kpool_setting *setting = find_setting(trim(key), error);
+	int attr;
+
+	if (!setting)
+		return -ENOENT;
+	attr = setting->attr;
+	if (change->given[attr] || change->reset[attr])
+		return kpool_fail(error, EINVAL, "%s is given twice; keep one", setting->name);
+
+	text = trim(text);
+	if (!strcasecmp(text, "default")) {
+		change->reset[attr] = true;
+		return 0;
+	}
+	change->given[attr] = true;
+	if (setting->type == KPOOL_CHOICE)
+		return parse_choice(setting, text, &change->value[attr], error);
+	if (setting->type == KPOOL_CPUS)
+		return parse_cpus(setting, text, change->cpus, error);
+	return kpool_parse_number(setting->name, text, setting->least, setting->most,
+				  &change->value[attr], error);
+}
+
+int kpool_check_pool_name(const char *name, struct kpool_error *error)
+{
+	size_t length = strlen(name);
+
+	if (length <= KPOOL_NAME_MAX && strspn(name, WORD) && strspn(name, WORD ".:-") == length)
+		return 0;
+	return kpool_fail(error, EINVAL,
+			  "bad pool name '%.64s'; use 1 to %d letters, digits and _, or after the first also . : -",
+			  name, KPOOL_NAME_MAX);
+}
+
+int kpool_check_task_name(const char *name, struct kpool_error *error)
+{
+	if (*name && strlen(name) <= KPOOL_TASK_NAME_MAX)
+		return 0;
+	return kpool_fail(error, EINVAL, "bad task name '%.64s'; use 1 to %d bytes", name,
+			  KPOOL_TASK_NAME_MAX);
+}

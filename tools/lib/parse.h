@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What people type, checked before it is sent so that a refusal can give the range. */
+#ifndef KPOOL_LIB_PARSE_H
+#define KPOOL_LIB_PARSE_H
+
+#include <stdint.h>
+
+#include "failure.h"
+#include "schema.h"
+
+/* @what names the value in the error. White space is cut off @text in place. */
+int kpool_parse_number(const char *what, char *text, int least, int most, int *number,
+		       struct kpool_error *error);
+int kpool_parse_time(const char *what, char *text, int most_seconds, uint64_t *ns,
+		     struct kpool_error *error);
+
+/* Adds one setting to @change, which starts zeroed. */
+int kpool_parse_setting(char *key, char *text, struct kpool_settings *change,
+			struct kpool_error *error);
+
+int kpool_check_pool_name(const char *name, struct kpool_error *error);
+int kpool_check_task_name(const char *name, struct kpool_error *error);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The pool-* requests. kpool.yaml says what each does and answers. */
+#ifndef KPOOL_LIB_POOL_H
+#define KPOOL_LIB_POOL_H
+
+#include <stdint.h>
+
+#include "client.h"
+#include "schema.h"
+
+/* The kernel's MODULE_NAME_LEN is no more than this. */
+#define KPOOL_MODULE_SIZE	64
+
+struct kpool_pool {
+	char name[KPOOL_NAME_MAX + 1];
+	char module[KPOOL_MODULE_SIZE];
+	enum kpool_kind kind;
+	enum kpool_state state;
+	struct kpool_settings settings;
+	uint64_t figures[KPOOL_A_FIGURES_MAX + 1];	/* by attribute */
+};
+
+int kpool_pool_get(struct kpool_client *client, const char *name, struct kpool_pool *pool);
+
+/* Returns the number of pools, sorted by name in an array that the caller frees. */
+int kpool_pool_list(struct kpool_client *client, struct kpool_pool **pools);
+
+int kpool_pool_create(struct kpool_client *client, const char *name,
+		      const struct kpool_settings *settings);
+int kpool_pool_set(struct kpool_client *client, const char *name,
+		   const struct kpool_settings *change);
+int kpool_pool_prestart(struct kpool_client *client, const char *name);
+int kpool_pool_shutdown(struct kpool_client *client, const char *name, bool now);
+int kpool_pool_destroy(struct kpool_client *client, const char *name);
+
+#endif

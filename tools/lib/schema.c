@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+
+#include "schema.h"
+
+#define SETTING(key, id, text, ...) \
+	{ .name = #key, .attr = KPOOL_A_SETTINGS_##id, .help = (text), __VA_ARGS__ },
+#define NUMBER(key, id, low, high, text) \
+	SETTING(key, id, text, .type = KPOOL_NUMBER, .least = (low), .most = (high))
+#define CHOICE(key, id, list, text) \
+	SETTING(key, id, text, .type = KPOOL_CHOICE, \
+		.words = (const char *[])KPOOL_WORD_ARRAY(list))
+#define CPUS(key, id, text) \
+	SETTING(key, id, text, .type = KPOOL_CPUS)
+#define FIGURE(key, id, ...) \
+	{ .name = #key, .attr = KPOOL_A_FIGURES_##id },
+
+const struct kpool_setting kpool_setting_table[] = { KPOOL_SETTINGS(NUMBER, CHOICE, CPUS) {} };
+const struct kpool_figure kpool_figure_table[] = { KPOOL_FIGURES(FIGURE) {} };
+const char *const kpool_kind_words[] = KPOOL_WORD_ARRAY(KPOOL_KIND_WORDS);
+const char *const kpool_state_words[] = KPOOL_WORD_ARRAY(KPOOL_STATE_WORDS);
+
+const char *kpool_word(const char *const *words, unsigned int value)
+{
+	for (unsigned int i = 0; words[i]; i++)
+		if (i == value)
+			return words[i];
+	return "unknown";
+}
+
+const char *kpool_setting_range(const struct kpool_setting *setting, char text[KPOOL_RANGE_SIZE])
+{
+	int used = 0;
+
+	switch (setting->type) {
+	case KPOOL_NUMBER:
+		snprintf(text, KPOOL_RANGE_SIZE, "%d to %d", setting->least, setting->most);
+		break;
+	case KPOOL_CHOICE:
+		for (int i = 0; setting->words[i] && used < KPOOL_RANGE_SIZE; i++)
+			used += snprintf(text + used, KPOOL_RANGE_SIZE - used, "%s%s",
+					 i ? ", " : "", setting->words[i]);
+		break;
+	case KPOOL_CPUS:
+		snprintf(text, KPOOL_RANGE_SIZE, "a list of CPUs");
+		break;
+	}
+	return text;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Private to the library: how pool.c, task.c and load.c talk to the kernel. */
+#ifndef KPOOL_LIB_TRANSPORT_H
+#define KPOOL_LIB_TRANSPORT_H
+
+#include <netlink/genl/genl.h>
+
+#include "client.h"
+
+struct kpool_request {
+	int command;
+	/* Adds the attributes that @input calls for; not 0 if they do not fit. May be NULL. */
+	int (*put)(struct nl_msg *message, const void *input);
+	const void *input;
+	/* Fills in a zeroed @item from one reply; not 0 if that is malformed. May be NULL. */
+	int (*parse)(struct nlmsghdr *reply, void *item);
+	size_t item_size;
+};
+
+int kpool_do(struct kpool_client *client, const struct kpool_request *request, void *item);
+
+/* Returns the number of items, in an array that the caller frees. */
+int kpool_dump(struct kpool_client *client, const struct kpool_request *request, void **items);
+
+/* These read an absent attribute as 0 or "", as nla_get_u64() does. */
+static inline uint32_t kpool_attr_u32(const struct nlattr *attr)
+{
+	return attr ? nla_get_u32(attr) : 0;
+}
+
+static inline void kpool_attr_string(const struct nlattr *attr, char *text, size_t size)
+{
+	if (attr)
+		nla_strlcpy(text, attr, size);
+}
+
+#endif
