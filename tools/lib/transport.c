@@ -92,8 +92,11 @@ static int on_reply(struct nl_msg *message, void *data)
 {
 	struct exchange *exchange = data;
 	struct kpool_error *error = &exchange->client->error;
-	void *item = next_item(exchange);
+	void *item;
 
+	if (!exchange->dump && !exchange->items)
+		return NL_OK;
+	item = next_item(exchange);
 	if (!item)
 		exchange->result = kpool_fail(error, ENOMEM, "no memory for the kernel's reply");
 	else if (exchange->request->parse(nlmsg_hdr(message), item))

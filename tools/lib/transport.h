@@ -17,6 +17,7 @@ struct kpool_request {
 	size_t item_size;
 };
 
+/* With a NULL @item, a reply is ignored. */
 int kpool_do(struct kpool_client *client, const struct kpool_request *request, void *item);
 
 /* Returns the number of items, in an array that the caller frees. */

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sends the kpool family requests that kpoolctl would refuse to make.
+ *
+ * Usage: kpool-raw STEP [, STEP]...
+ *
+ *   do COMMAND [ATTRIBUTE...]     prints "ok", or the errno's name and the reason
+ *   dump COMMAND [ATTRIBUTE...]   the same
+ *   euid UID                      changes user, and with that the capabilities
+ *
+ * The steps share one socket, which the first request opens. An attribute is
+ * TYPE:u8=N, TYPE:u32=N, TYPE:u64=N, TYPE:string=TEXT, TYPE:bytes=TEXT (with no
+ * NUL), or TYPE:nest, which holds those up to "end". COMMAND and TYPE are numbers.
+ */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "transport.h"
+
+static long long number(const char *text)
+{
+	return strtoll(text, NULL, 10);
+}
+
+static int put_value(struct nl_msg *message, int type, const char *word)
+{
+	const char *value = strchr(word, '=');
+
+	if (!value++)
+		errx(2, "no value in '%s'", word);
+	if (strstr(word, ":u8="))
+		return nla_put_u8(message, type, number(value));
+	if (strstr(word, ":u32="))
+		return nla_put_u32(message, type, number(value));
+	if (strstr(word, ":u64="))
+		return nla_put_u64(message, type, number(value));
+	if (strstr(word, ":string="))
+		return nla_put_string(message, type, value);
+	if (strstr(word, ":bytes="))
+		return nla_put(message, type, (int)strlen(value), value);
+	errx(2, "no format in '%s'", word);
+}
+
+static int put_attributes(struct nl_msg *message, const void *input)
+{
+	struct nlattr *nest = NULL;
+	int failed = 0;
+
+	for (char *const *word = input; *word && !failed; word++) {
+		int type = (int)number(*word);
+
+		if (strstr(*word, ":nest"))
+			nest = nla_nest_start(message, type | NLA_F_NESTED);
+		else if (nest && !strcmp(*word, "end"))
+			failed = nla_nest_end(message, nest);
+		else
+			failed = put_value(message, type, *word);
+	}
+	return failed;
+}
+
+static int ignore_reply(struct nlmsghdr *reply, void *item)
+{
+	(void)reply;
+	(void)item;
+	return 0;
+}
+
+static void run_step(struct kpool_client *client, char **words)
+{
+	struct kpool_request request = { 0, put_attributes, words + 2, ignore_reply, 1 };
+	void *replies = NULL;
+	int result;
+
+	if (!words[0] || !words[1])
+		errx(2, "a step needs a verb and a number");
+	if (!strcmp(words[0], "euid")) {
+		if (seteuid(number(words[1])))
+			err(2, "seteuid");
+		return;
+	}
+
+	request.command = (int)number(words[1]);
+	if (!strcmp(words[0], "dump"))
+		result = kpool_dump(client, &request, &replies);
+	else
+		result = kpool_do(client, &request, NULL);
+	free(replies);
+	if (result < 0)
+		printf("%s: %s\n", strerrorname_np(-result), client->error.text);
+	else
+		puts("ok");
+}
+
+int main(int argc, char **argv)
+{
+	struct kpool_client client = {};
+	int first = 1;
+
+	for (int i = 1; i <= argc; i++) {
+		if (i < argc && strcmp(argv[i], ",") != 0)
+			continue;
+		argv[i] = NULL;
+		run_step(&client, argv + first);
+		first = i + 1;
+	}
+	kpool_client_close(&client);
+	return 0;
+}
