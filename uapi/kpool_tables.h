@@ -16,11 +16,11 @@
 /*
  * NUMBER(name, ATTR, least, most, help)
  * CHOICE(name, ATTR, words, help)
- * CPUS(name, ATTR, help)
+ * CPU_LIST(name, ATTR, help)
  *
  * The netlink attribute of a row is KPOOL_A_SETTINGS_<ATTR>.
  */
-#define KPOOL_SETTINGS(NUMBER, CHOICE, CPUS)				\
+#define KPOOL_SETTINGS(NUMBER, CHOICE, CPU_LIST)			\
 	NUMBER(core_workers, CORE_WORKERS, 0, KPOOL_WORKERS_MAX,	\
 	       "workers kept when idle")				\
 	NUMBER(max_workers, MAX_WORKERS, 1, KPOOL_WORKERS_MAX,		\
@@ -43,8 +43,8 @@
 	       "nice level of the workers")				\
 	NUMBER(rt_priority, RT_PRIORITY, 0, 99,				\
 	       "SCHED_FIFO priority of the workers; 0 is off")		\
-	CPUS(cpus, CPUS,						\
-	     "CPUs that the workers run on, such as 0-3,8")		\
+	CPU_LIST(cpus, CPUS,						\
+		 "CPUs that the workers run on, such as 0-3,8")		\
 	NUMBER(worker_limit, WORKER_LIMIT, 1, KPOOL_WORKERS_MAX,	\
 	       "ceiling on max_workers")				\
 	NUMBER(queue_limit, QUEUE_LIMIT, 0, KPOOL_QUEUE_MAX,		\

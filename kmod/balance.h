@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How many workers a pool has, and keeping that in step with all else. */
+#ifndef _KPOOL_BALANCE_H
+#define _KPOOL_BALANCE_H
+
+#include "pool.h"
+
+void kpool_balance(struct kpool *pool);
+void kpool_add_workers(struct kpool *pool, unsigned int count);
+void kpool_retire(struct kpool *pool, struct kpool_worker *worker);
+void kpool_retire_spare(struct kpool *pool);
+
+/* Ends a change that was made under both locks. */
+static inline void kpool_commit(struct kpool *pool, unsigned long flags)
+	__releases(&pool->submit_lock) __releases(&pool->run_lock)
+{
+	kpool_balance(pool);
+	kpool_unlock(pool, flags);
+}
+
+/*
+ * The admission rule. A submit that finds fewer unfinished tasks than this is
+ * queued as things stand. Otherwise it adds a worker, if the pool has fewer than
+ * max_workers, or else finds the pool full.
+ */
+static inline unsigned int kpool_room(const struct kpool *pool)
+{
+	const struct kpool_config *config = &pool->config;
+
+	if (pool->workers < max(config->core_workers, 1))
+		return 0;
+	if (config->growth == KPOOL_GROWTH_WORKERS_FIRST &&
+	    pool->workers < config->max_workers)
+		return pool->workers;
+	return pool->workers + config->queue_capacity;
+}
+
+#endif /* _KPOOL_BALANCE_H */

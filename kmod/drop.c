@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Drops that must not wait for a worker. Each pool has a work item of its own
+ * for them, so a slow drop callback holds up only that pool's other drops.
+ */
+
+#include "balance.h"
+#include "drop.h"
+#include "runner.h"
+
+/* Tasks sorted in one stretch with interrupts off. */
+#define KPOOL_DOOM_BATCH	32
+
+void kpool_dropper_kick(struct kpool *pool)
+{
+	queue_work(pool->initial.flags & KPOOL_RECLAIM ? kpool_reclaim_wq : kpool_chores_wq,
+		   &pool->dropper);
+}
+
+/* Moves a queued task to the drops. It gives up its room, but stays pending. */
+void kpool_doom(struct kpool *pool, struct kpool_task *task, int reason)
+{
+	kpool_assert_locked(pool);
+
+	task->drop_reason = reason;
+	list_move_tail(&task->node, &pool->drops);
+	pool->drops_waiting++;
+	pool->aside++;
+	kpool_release_room(pool);
+	kpool_count_drop(pool, kpool_name_of(pool, task->type));
+	kpool_dropper_kick(pool);
+}
+
+/*
+ * Dooms every droppable task of a stopped pool, and keeps the rest in order.
+ * Those not yet sorted are hidden from the workers, but can still be cancelled.
+ */
+void kpool_doom_backlog(struct kpool *pool)
+{
+	struct kpool_task *task;
+	unsigned int sorted = 0;
+	unsigned long flags;
+	LIST_HEAD(backlog);
+
+	flags = kpool_lock(pool);
+	list_splice_init(&pool->inbox, &backlog);
+	list_splice_init(&pool->ready, &backlog);
+
+	while ((task = list_first_entry_or_null(&backlog, struct kpool_task, node))) {
+		if (task->type->drop)
+			kpool_doom(pool, task, -ESHUTDOWN);
+		else
+			list_move_tail(&task->node, &pool->ready);
+
+		if (++sorted % KPOOL_DOOM_BATCH == 0) {
+			kpool_commit(pool, flags);
+			cond_resched();
+			flags = kpool_lock(pool);
+		}
+	}
+	kpool_commit(pool, flags);
+}
+
+void kpool_dropper_work(struct work_struct *work)
+{
+	struct kpool *pool = container_of(work, struct kpool, dropper);
+	struct kpool_runner runner;
+	struct kpool_task *task;
+	unsigned long flags;
+	u64 now = 0;
+
+	flags = kpool_lock(pool);
+	kpool_runner_join(pool, &runner, current, false);
+
+	while ((task = list_first_entry_or_null(&pool->drops, struct kpool_task, node))) {
+		if (kpool_task_park(pool, task))
+			continue;
+
+		list_del(&task->node);
+		pool->drops_waiting--;
+		kpool_runner_begin(pool, &runner, task, now);
+		kpool_commit(pool, flags);
+
+		now = kpool_runner_call(pool, &runner);
+		cond_resched();
+
+		flags = kpool_lock(pool);
+		kpool_runner_end(pool, &runner, now);
+		pool->aside--;
+	}
+
+	kpool_runner_leave(pool, &runner);
+	kpool_commit(pool, flags);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Drops that must not wait for a worker. */
+#ifndef _KPOOL_DROP_H
+#define _KPOOL_DROP_H
+
+#include "pool.h"
+
+void kpool_dropper_work(struct work_struct *work);
+void kpool_dropper_kick(struct kpool *pool);
+void kpool_doom(struct kpool *pool, struct kpool_task *task, int reason);
+void kpool_doom_backlog(struct kpool *pool);
+
+/* Bounds the tasks that a slow drop callback can keep waiting. */
+static inline bool kpool_drops_behind(const struct kpool *pool)
+{
+	return pool->drops_waiting >= max(pool->config.queue_capacity, 1);
+}
+
+#endif /* _KPOOL_DROP_H */

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A pool's figures, and those of each task name in it. */
+
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "figures.h"
+
+#define FIGURE(field, ATTR, help)				\
+	{							\
+		.name = __stringify(field),			\
+		.attr = KPOOL_A_FIGURES_##ATTR,			\
+		.offset = offsetof(struct kpool_stats, field),	\
+	},
+
+const struct kpool_figure kpool_figures[] = { KPOOL_FIGURES(FIGURE) };
+
+/* Each is one slab object, and the next size up would be half empty. */
+static_assert(sizeof(struct kpool_names) <= 8192);
+static_assert(sizeof(struct kpool_times) <= 8192);
+
+void kpool_read_stats(struct kpool *pool, struct kpool_stats *stats)
+{
+	unsigned long flags = kpool_lock(pool);
+
+	*stats = (struct kpool_stats){
+		.state = pool->state,
+		.workers = pool->workers,
+		.active = pool->active,
+		.queued = kpool_queued(pool),
+		.peak_workers = pool->peak_workers,
+		.peak_queued = pool->peak_queued,
+		.submitted = pool->tickets + pool->rejected,
+		.completed = pool->completed,
+		.rejected = pool->rejected,
+		.caller_ran = pool->caller_ran,
+		.dropped = pool->dropped,
+		.cancelled = pool->cancelled,
+		.saturated = pool->saturated,
+	};
+	kpool_unlock(pool, flags);
+}
+EXPORT_SYMBOL_GPL(kpool_read_stats);
+
+struct kpool_names *kpool_names_new(void)
+{
+	struct kpool_names *names = kzalloc(sizeof(*names), GFP_KERNEL);
+	struct kpool_name *other;
+
+	if (!names)
+		return NULL;
+
+	other = &names->slots[names->used++];
+	strscpy(other->name, "other", sizeof(other->name));
+	other->times = kzalloc(sizeof(*other->times), GFP_KERNEL);
+	if (!other->times) {
+		kfree(names);
+		return NULL;
+	}
+	return names;
+}
+
+void kpool_names_free(struct kpool_names *names)
+{
+	unsigned int slot;
+
+	for (slot = 0; names && slot < names->used; slot++)
+		kfree(names->slots[slot].times);
+	kfree(names);
+}
+
+/* A type's address will not do: a later module can load another type there. */
+static u32 kpool_type_id(struct kpool_task_type *type)
+{
+	static atomic_t last_id;
+
+	while (!READ_ONCE(type->id))
+		cmpxchg(&type->id, 0, atomic_inc_return(&last_id));
+	return READ_ONCE(type->id);
+}
+
+static unsigned int kpool_name_slot(struct kpool_names *names,
+				    const struct kpool_task_type *type)
+{
+	struct kpool_name *name;
+	unsigned int slot;
+
+	for (slot = 1; slot < names->used; slot++) {
+		name = &names->slots[slot];
+		if (!strncmp(name->name, type->name, sizeof(name->name) - 1) &&
+		    !strncmp(name->module, type->module, sizeof(name->module) - 1))
+			return slot;
+	}
+	if (slot == ARRAY_SIZE(names->slots))
+		return 0;
+
+	name = &names->slots[names->used++];
+	strscpy(name->name, type->name, sizeof(name->name));
+	strscpy(name->module, type->module, sizeof(name->module));
+	return slot;
+}
+
+/* kpool_name_of() when the cache misses. */
+struct kpool_name *kpool_name_search(struct kpool_names *names,
+				     struct kpool_task_type *type)
+{
+	u32 id = kpool_type_id(type);
+	struct kpool_name_ref *ref = &names->cache[id % KPOOL_NAME_CACHE_SIZE];
+
+	ref->type_id = id;
+	ref->slot = kpool_name_slot(names, type);
+	return &names->slots[ref->slot];
+}
+
+/*
+ * Never reclaims, since reclaim may be waiting for the very task that is about
+ * to run. If this fails, that task counts under "other" and the next tries again.
+ */
+void kpool_name_add_times(struct kpool *pool, struct kpool_name *name)
+{
+	struct kpool_times *times = kzalloc(sizeof(*times), GFP_NOWAIT | __GFP_NOWARN);
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&pool->run_lock, flags);
+	if (!name->times) {
+		WRITE_ONCE(name->times, times);
+		times = NULL;
+	}
+	raw_spin_unlock_irqrestore(&pool->run_lock, flags);
+	kfree(times);
+}
+
+/* Copies one slot as it is at one instant. Returns false past the last. */
+bool kpool_name_read(struct kpool *pool, unsigned int slot,
+		     struct kpool_name *name, struct kpool_times *times)
+{
+	bool exists;
+
+	memset(times, 0, sizeof(*times));
+
+	raw_spin_lock_irq(&pool->run_lock);
+	exists = slot < pool->names->used;
+	if (exists) {
+		*name = pool->names->slots[slot];
+		if (name->times)
+			*times = *name->times;
+	}
+	raw_spin_unlock_irq(&pool->run_lock);
+
+	name->times = times;
+	return exists;
+}

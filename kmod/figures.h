@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A pool's figures, and those of each task name in it. */
+#ifndef _KPOOL_FIGURES_H
+#define _KPOOL_FIGURES_H
+
+#include <kpool_histogram.h>
+
+#include "pool.h"
+
+#define KPOOL_NAMES_MAX		64
+#define KPOOL_NAME_CACHE_SIZE	64
+
+struct kpool_histogram {
+	u64 sum_ns;
+	u64 max_ns;
+	u64 buckets[KPOOL_BUCKETS];
+};
+
+/* R. Workers hold that lock between tasks anyway, so one copy serves all CPUs. */
+struct kpool_times {
+	u64 count;
+	struct kpool_histogram wait;
+	struct kpool_histogram run;
+};
+
+/*
+ * Slots exist from the start, so that a name which is only ever refused still
+ * shows. Its times, far larger, are allocated when it first runs.
+ */
+struct kpool_name {
+	char name[KPOOL_TASK_NAME_MAX + 1];	/* R, then fixed */
+	char module[MODULE_NAME_LEN];		/* R, then fixed */
+	u64 rejected;				/* R */
+	u64 dropped;				/* R */
+	struct kpool_times *times;		/* set once, under R */
+};
+
+/* R */
+struct kpool_names {
+	struct kpool_name_ref {
+		u32 type_id;
+		u32 slot;
+	} cache[KPOOL_NAME_CACHE_SIZE];
+	unsigned int used;
+	struct kpool_name slots[1 + KPOOL_NAMES_MAX];	/* "other" comes first */
+};
+
+struct kpool_figure {
+	const char *name;
+	u16 attr;
+	u16 offset;	/* in struct kpool_stats */
+};
+
+#define KPOOL_NR_FIGURES	(KPOOL_A_FIGURES_MAX - KPOOL_A_FIGURES_PAD)
+
+extern const struct kpool_figure kpool_figures[KPOOL_NR_FIGURES];
+
+static inline u64 kpool_figure_value(const struct kpool_figure *figure,
+				     const struct kpool_stats *stats)
+{
+	return *(const u64 *)((const char *)stats + figure->offset);
+}
+
+struct kpool_names *kpool_names_new(void);
+void kpool_names_free(struct kpool_names *names);
+struct kpool_name *kpool_name_search(struct kpool_names *names,
+				     struct kpool_task_type *type);
+void kpool_name_add_times(struct kpool *pool, struct kpool_name *name);
+bool kpool_name_read(struct kpool *pool, unsigned int slot,
+		     struct kpool_name *name, struct kpool_times *times);
+
+static inline struct kpool_name *kpool_name_of(struct kpool *pool,
+					       struct kpool_task_type *type)
+{
+	struct kpool_names *names = pool->names;
+	u32 id = READ_ONCE(type->id);
+	struct kpool_name_ref *ref = &names->cache[id % KPOOL_NAME_CACHE_SIZE];
+
+	lockdep_assert_held(&pool->run_lock);
+
+	if (likely(id && ref->type_id == id))
+		return &names->slots[ref->slot];
+	return kpool_name_search(names, type);
+}
+
+static inline void kpool_count_drop(struct kpool *pool, struct kpool_name *name)
+{
+	pool->dropped++;
+	name->dropped++;
+}
+
+static __always_inline void kpool_histogram_add(struct kpool_histogram *histogram,
+						u64 ns)
+{
+	histogram->sum_ns += ns;
+	histogram->max_ns = max(histogram->max_ns, ns);
+	histogram->buckets[kpool_bucket_of(ns)]++;
+}
+
+static __always_inline void kpool_count_run(struct kpool *pool,
+					    struct kpool_name *name,
+					    u64 wait_ns, u64 run_ns)
+{
+	struct kpool_times *times = name->times ?: pool->names->slots[0].times;
+
+	times->count++;
+	kpool_histogram_add(&times->wait, wait_ns);
+	kpool_histogram_add(&times->run, run_ns);
+}
+
+#endif /* _KPOOL_FIGURES_H */

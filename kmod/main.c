@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading, and the module parameters that set up "default". */
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/module.h>
+
+#include "change.h"
+#include "netlink.h"
+#include "registry.h"
+#include "sysfs.h"
+
+/* By attribute. Not shown in sysfs, where the pool's own files tell the truth. */
+static char *kpool_params[KPOOL_A_SETTINGS_MAX + 1];
+
+#define PARAM(name, ATTR, help)							\
+	module_param_named(name, kpool_params[KPOOL_A_SETTINGS_##ATTR], charp, 0); \
+	MODULE_PARM_DESC(name, "Of the default pool: " help);
+#define NUMBER(name, ATTR, least, most, help)	PARAM(name, ATTR, help)
+#define CHOICE(name, ATTR, words, help)		PARAM(name, ATTR, help)
+
+KPOOL_SETTINGS(NUMBER, CHOICE, PARAM)
+
+static int __init kpool_start_pools(void)
+{
+	const struct kpool_setting *setting;
+	struct kpool_change change;
+	const char *text;
+	int err;
+
+	err = kpool_change_init(&change, NULL);
+	if (err)
+		return err;
+
+	/* So that one module's sleeping tasks do not stall the others. */
+	change.config.growth = KPOOL_GROWTH_WORKERS_FIRST;
+	kpool_for_each_setting(setting) {
+		text = kpool_params[setting->attr];
+		if (text && !err)
+			err = kpool_change_text(&change, setting, text, strlen(text));
+	}
+
+	if (err)
+		pr_err("default: %s\n", change.why);
+	else
+		err = kpool_registry_init(&change.config);
+	kpool_change_free(&change);
+	return err;
+}
+
+static int __init kpool_init(void)
+{
+	int err;
+
+	err = kpool_chores_init();
+	if (err)
+		return err;
+	err = kpool_sysfs_init();
+	if (err)
+		goto exit_chores;
+	err = kpool_start_pools();
+	if (err)
+		goto exit_sysfs;
+	err = kpool_nl_init();
+	if (err)
+		goto exit_registry;
+	return 0;
+
+exit_registry:
+	kpool_registry_exit();
+exit_sysfs:
+	kpool_sysfs_exit();
+exit_chores:
+	kpool_chores_exit();
+	return err;
+}
+module_init(kpool_init);
+
+static void __exit kpool_exit(void)
+{
+	kpool_nl_exit();
+	kpool_registry_exit();
+	kpool_sysfs_exit();
+	kpool_chores_exit();
+}
+module_exit(kpool_exit);
+
+MODULE_DESCRIPTION("Resizable kthread pools with bounded queues");
+MODULE_LICENSE("GPL");

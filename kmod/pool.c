@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A pool's life: creation, the states, and termination. */
+
+#include <linux/ctype.h>
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "balance.h"
+#include "drop.h"
+#include "runner.h"
+#include "settings.h"
+#include "threads.h"
+
+struct workqueue_struct *kpool_chores_wq;
+struct workqueue_struct *kpool_reclaim_wq;
+
+/* The pools being stopped: nearly always none. Nests outside any run_lock. */
+static DEFINE_RAW_SPINLOCK(kpool_stopping_lock);
+static LIST_HEAD(kpool_stopping);
+
+int __init kpool_chores_init(void)
+{
+	/* As wide as can be, since each pool with a slow drop takes up a place. */
+	kpool_chores_wq = alloc_workqueue("kpool_chores", WQ_UNBOUND, WQ_MAX_ACTIVE);
+	if (!kpool_chores_wq)
+		return -ENOMEM;
+
+	kpool_reclaim_wq = alloc_workqueue("kpool_reclaim", WQ_UNBOUND | WQ_MEM_RECLAIM,
+					   WQ_MAX_ACTIVE);
+	if (!kpool_reclaim_wq) {
+		destroy_workqueue(kpool_chores_wq);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void kpool_chores_exit(void)
+{
+	destroy_workqueue(kpool_reclaim_wq);
+	destroy_workqueue(kpool_chores_wq);
+}
+
+static bool kpool_name_valid(const char *name)
+{
+	size_t i;
+
+	for (i = 0; name[i]; i++) {
+		if (isascii(name[i]) && (isalnum(name[i]) || name[i] == '_'))
+			continue;
+		if (!i || !strchr(".:-", name[i]))
+			return false;
+	}
+	return i && i <= KPOOL_NAME_MAX;
+}
+
+static void kpool_free(struct kref *ref)
+{
+	struct kpool *pool = container_of(ref, struct kpool, ref);
+
+	kpool_names_free(pool->names);
+	free_cpumask_var(pool->cpus);
+	free_cpumask_var(pool->initial_cpus);
+	ida_destroy(&pool->numbers);
+	mutex_destroy(&pool->mutex);
+	kfree(pool);
+}
+
+void kpool_unref(struct kpool *pool)
+{
+	kref_put(&pool->ref, kpool_free);
+}
+
+static struct kpool *kpool_alloc(void)
+{
+	struct kpool *pool = kzalloc(sizeof(*pool), GFP_KERNEL);
+
+	if (!pool)
+		return NULL;
+
+	raw_spin_lock_init(&pool->submit_lock);
+	raw_spin_lock_init(&pool->run_lock);
+	mutex_init(&pool->mutex);
+	kref_init(&pool->ref);
+	ida_init(&pool->numbers);
+	init_completion(&pool->terminated);
+	INIT_LIST_HEAD(&pool->inbox);
+	INIT_LIST_HEAD(&pool->idle);
+	INIT_LIST_HEAD(&pool->ready);
+	INIT_LIST_HEAD(&pool->waiters);
+	INIT_LIST_HEAD(&pool->blocked);
+	INIT_LIST_HEAD(&pool->retired);
+	INIT_LIST_HEAD(&pool->drops);
+	INIT_LIST_HEAD(&pool->threads);
+	INIT_LIST_HEAD(&pool->stopping);
+	INIT_DELAYED_WORK(&pool->spawner, kpool_spawner_work);
+	INIT_DELAYED_WORK(&pool->reaper, kpool_reaper_work);
+	INIT_WORK(&pool->dropper, kpool_dropper_work);
+
+	pool->names = kpool_names_new();
+	if (!pool->names || !zalloc_cpumask_var(&pool->cpus, GFP_KERNEL) ||
+	    !zalloc_cpumask_var(&pool->initial_cpus, GFP_KERNEL)) {
+		kpool_unref(pool);
+		return NULL;
+	}
+	return pool;
+}
+
+/* Makes a pool that nobody can find yet. @module is "" for a shared one. */
+struct kpool *kpool_new(const char *name, const struct kpool_config *config,
+			const char *module, const char **why)
+{
+	struct kpool *pool;
+	int err;
+
+	if (!kpool_name_valid(name)) {
+		*why = "a pool name is 1 to " __stringify(KPOOL_NAME_MAX)
+		       " letters, digits or _.:- and does not start with . : or -";
+		return ERR_PTR(-EINVAL);
+	}
+	if (config->flags & ~KPOOL_RECLAIM)
+		return ERR_PTR(kpool_refuse(why, -EINVAL, "unknown pool flag"));
+
+	pool = kpool_alloc();
+	if (!pool)
+		return ERR_PTR(kpool_refuse(why, -ENOMEM, "out of memory"));
+	strscpy(pool->name, name, sizeof(pool->name));
+	strscpy(pool->module, module, sizeof(pool->module));
+
+	err = kpool_settings_init(pool, config, why);
+	if (!err && (config->flags & KPOOL_RECLAIM)) {
+		/* Not by the spawner: the promise holds from the moment we return. */
+		pool->workers = 1;
+		pool->peak_workers = 1;
+		pool->unborn = 1;
+		err = kpool_spawn(pool);
+		if (err)
+			*why = "cannot start the pool's first worker";
+	}
+	if (err) {
+		kpool_unref(pool);
+		return ERR_PTR(err);
+	}
+	return pool;
+}
+
+void *kpool_data(const struct kpool *pool)
+{
+	return pool->initial.data;
+}
+EXPORT_SYMBOL_GPL(kpool_data);
+
+static bool kpool_advance(struct kpool *pool, enum kpool_state state)
+{
+	unsigned long flags = kpool_lock(pool);
+	bool advances = pool->state < state;
+
+	if (advances)
+		WRITE_ONCE(pool->state, state);
+	kpool_set_patience(pool);
+	kpool_commit(pool, flags);
+	return advances;
+}
+
+void kpool_close(struct kpool *pool)
+{
+	kpool_advance(pool, KPOOL_STATE_SHUTDOWN);
+}
+
+void kpool_stop(struct kpool *pool)
+{
+	/* Listed first, so that whoever has seen the state also finds the pool. */
+	raw_spin_lock_irq(&kpool_stopping_lock);
+	if (READ_ONCE(pool->state) < KPOOL_STATE_STOP && list_empty(&pool->stopping))
+		list_add(&pool->stopping, &kpool_stopping);
+	raw_spin_unlock_irq(&kpool_stopping_lock);
+
+	if (kpool_advance(pool, KPOOL_STATE_STOP)) {
+		kpool_doom_backlog(pool);
+		kpool_runners_interrupt(pool);
+	}
+}
+
+bool kpool_should_stop(void)
+{
+	unsigned long flags;
+	struct kpool *pool;
+	bool stop = false;
+
+	/* A sleeper that misses the entry is woken by kpool_runners_interrupt(). */
+	if (likely(list_empty(&kpool_stopping)))
+		return false;
+
+	raw_spin_lock_irqsave(&kpool_stopping_lock, flags);
+	list_for_each_entry(pool, &kpool_stopping, stopping) {
+		raw_spin_lock(&pool->run_lock);
+		stop = pool->state == KPOOL_STATE_STOP && kpool_callback_depth(pool);
+		raw_spin_unlock(&pool->run_lock);
+		if (stop)
+			break;
+	}
+	raw_spin_unlock_irqrestore(&kpool_stopping_lock, flags);
+	return stop;
+}
+EXPORT_SYMBOL_GPL(kpool_should_stop);
+
+/* The reaper's last step, once it has joined every worker. */
+void kpool_terminate(struct kpool *pool)
+{
+	/* A thread still being made is joined by the spawner itself. */
+	cancel_delayed_work_sync(&pool->spawner);
+
+	raw_spin_lock_irq(&kpool_stopping_lock);
+	list_del_init(&pool->stopping);
+	raw_spin_unlock_irq(&kpool_stopping_lock);
+
+	if (pool->initial.terminated)
+		pool->initial.terminated(pool);
+	kpool_advance(pool, KPOOL_STATE_TERMINATED);
+	complete_all(&pool->terminated);
+}
+
+int kpool_await_termination(struct kpool *pool, unsigned long timeout)
+{
+	return wait_for_completion_timeout(&pool->terminated, timeout) ? 0 : -ETIMEDOUT;
+}
+EXPORT_SYMBOL_GPL(kpool_await_termination);
+
+bool kpool_has_tasks(struct kpool *pool)
+{
+	unsigned long flags = kpool_lock(pool);
+	bool quiet = kpool_quiet(pool);
+
+	kpool_unlock(pool, flags);
+	return !quiet;
+}
+
+/* Lets the pool finish its tasks, and waits until nothing of it runs any more. */
+void kpool_drain(struct kpool *pool)
+{
+	unsigned long flags = kpool_lock(pool);
+
+	WARN(kpool_callback_depth(pool), "kpool: %s: destroyed by its own callback\n",
+	     pool->name);
+	pool->draining = true;
+	kpool_commit(pool, flags);
+
+	wait_for_completion(&pool->terminated);
+	cancel_delayed_work_sync(&pool->reaper);
+	cancel_work_sync(&pool->dropper);
+}

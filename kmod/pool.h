@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A pool, and its life from creation to termination.
+ *
+ * The queue is two lists under two locks. Submitters append to the inbox under
+ * submit_lock; workers take from the ready list under run_lock, and move the
+ * whole inbox over when that runs out. So a busy pool's two sides meet once a
+ * batch, not once a task. Everything less usual takes both locks and ends in
+ * kpool_balance(). docs/design.md has the argument.
+ *
+ * What guards a field:
+ *
+ * I: Nothing; it is fixed once the pool can be found.
+ * S: submit_lock.
+ * R: run_lock.
+ * B: Both to write, either to read.
+ * M: The pool's mutex.
+ * G: The registry's mutex.
+ *
+ * They nest in the order G, M, R, S.
+ */
+#ifndef _KPOOL_POOL_H
+#define _KPOOL_POOL_H
+
+#include <linux/cache.h>
+#include <linux/completion.h>
+#include <linux/idr.h>
+#include <linux/kref.h>
+#include <linux/module.h>
+#include <linux/mutex.h>
+#include <linux/sched.h>
+#include <linux/spinlock.h>
+#include <linux/workqueue.h>
+
+#include <kpool.h>
+
+#define KPOOL_RUNNER_HASH_BITS	6
+#define KPOOL_RUNNER_HASH_SIZE	BIT(KPOOL_RUNNER_HASH_BITS)
+
+struct kpool_names;
+struct kpool_worker;
+
+struct kpool {
+	/* All that the usual submit touches. */
+	raw_spinlock_t submit_lock;
+	unsigned int quiet_limit;	/* S: below it, no new peak either */
+	struct list_head inbox;		/* S: the newer tasks */
+	u64 tickets;			/* S: tasks taken, in whatever way */
+	unsigned long released_seen;	/* S: an old value of @released */
+	struct kpool_worker *scout;	/* S: idle, but bound to look at the queue */
+	struct list_head idle;		/* B: a stack, warmest first */
+
+	struct task_struct *wake;	/* S: for whoever unlocks to wake */
+	struct kpool_worker *searcher;	/* B: idle, but polling the queue */
+	unsigned int admit_limit;	/* B: below it, a submit only queues */
+	unsigned int peak_queued;	/* S */
+
+	/* All that a worker writes between two tasks, histograms aside. */
+	raw_spinlock_t run_lock ____cacheline_aligned_in_smp;
+	unsigned int active;		/* R */
+	struct list_head ready;		/* R: the older tasks */
+	unsigned long released;		/* R: tickets that hold no room now */
+	u64 completed;			/* R */
+	struct list_head waiters;	/* B: flushes and cancels that wait */
+
+	/* Seldom written. */
+	bool guarded ____cacheline_aligned_in_smp; /* B: submits need screening */
+	bool tight;			/* B: a task's end needs a balance */
+	bool draining;			/* B: kpool_destroy() has begun */
+	enum kpool_state state;		/* B */
+	u64 patience_ns;		/* B: a droppable task waits less than this */
+	struct kpool_names *names;	/* I */
+	struct kpool_config config;	/* B and M, but only M for the mask */
+	unsigned int workers;		/* B: counts @unborn, but not @retired */
+	unsigned int unborn;		/* B: workers that have no thread yet */
+	unsigned int peak_workers;	/* B */
+	unsigned int parked;		/* B: queued tasks that stepped aside */
+	unsigned int cancellers;	/* B: the cancels among @waiters */
+	struct list_head blocked;	/* B: submitters that wait, oldest first */
+	struct list_head retired;	/* B: workers whose threads are to be joined */
+	struct hlist_head runners[KPOOL_RUNNER_HASH_SIZE];	/* R */
+
+	struct list_head drops;		/* R: tasks for the dropper */
+	unsigned long drops_waiting;	/* R: not started, on @drops or not */
+	unsigned long aside;		/* R: unfinished drops and caller runs */
+	u64 rejected;			/* R */
+	u64 caller_ran;			/* R */
+	u64 dropped;			/* R */
+	u64 cancelled;			/* R */
+	u64 saturated;			/* R */
+
+	struct mutex mutex;		/* orders changes of settings and threads */
+	struct list_head threads;	/* M: every worker that has one */
+	cpumask_var_t cpus;		/* M: what @config points at */
+	struct kpool_config initial;	/* I: the creator's flags, hooks and values */
+	cpumask_var_t initial_cpus;	/* I: what @initial points at */
+	struct ida numbers;		/* for the workers' names */
+	struct delayed_work spawner;
+	struct delayed_work reaper;
+	struct work_struct dropper;
+	struct completion terminated;
+	struct list_head stopping;	/* kpool_stopping_lock */
+
+	struct kref ref;		/* keeps the memory, and no more */
+	char name[KPOOL_NAME_MAX + 1];	/* I */
+	char module[MODULE_NAME_LEN];	/* I: empty for a shared pool */
+	u32 id;				/* I */
+	struct hlist_node by_name;	/* G */
+	unsigned int holders;		/* G: kpool_get() less kpool_put() */
+	struct device *device;		/* G */
+};
+
+/* Carries the pools' chores: making threads, joining them, and drops. */
+extern struct workqueue_struct *kpool_chores_wq;
+/* Carries the drops of KPOOL_RECLAIM pools. */
+extern struct workqueue_struct *kpool_reclaim_wq;
+
+/*
+ * Drops @lock, then wakes the worker that was called while it was held.
+ * Preemption stays off in between: until the wake-up lands no other is sent,
+ * and it holds off the RCU grace period that frees an exited thread.
+ */
+static __always_inline void kpool_unlock_and_wake(raw_spinlock_t *lock,
+						  unsigned long flags,
+						  struct task_struct *thread)
+	__releases(lock)
+{
+	if (likely(!thread)) {
+		raw_spin_unlock_irqrestore(lock, flags);
+		return;
+	}
+	preempt_disable();
+	raw_spin_unlock_irqrestore(lock, flags);
+	wake_up_process(thread);
+	preempt_enable();
+}
+
+static inline unsigned long kpool_lock(struct kpool *pool)
+	__acquires(&pool->run_lock) __acquires(&pool->submit_lock)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&pool->run_lock, flags);
+	raw_spin_lock(&pool->submit_lock);
+	return flags;
+}
+
+static inline void kpool_unlock(struct kpool *pool, unsigned long flags)
+	__releases(&pool->submit_lock) __releases(&pool->run_lock)
+{
+	struct task_struct *thread = pool->wake;
+
+	pool->wake = NULL;
+	raw_spin_unlock(&pool->submit_lock);
+	kpool_unlock_and_wake(&pool->run_lock, flags, thread);
+}
+
+static inline void kpool_assert_locked(struct kpool *pool)
+{
+	lockdep_assert_held(&pool->run_lock);
+	lockdep_assert_held(&pool->submit_lock);
+}
+
+/* Tasks that are accepted and unfinished, and so hold room. Both locks. */
+static inline unsigned long kpool_unfinished(const struct kpool *pool)
+{
+	return (unsigned long)pool->tickets - pool->released;
+}
+
+/* Gives back one task's room. Submitters read the count without run_lock. */
+static inline void kpool_release_room(struct kpool *pool)
+{
+	WRITE_ONCE(pool->released, pool->released + 1);
+}
+
+/* The figure: what no worker is running or about to take. Both locks. */
+static inline unsigned long kpool_queued(const struct kpool *pool)
+{
+	return max_t(long, kpool_unfinished(pool) - pool->workers, pool->parked);
+}
+
+/* No task is queued and no callback runs or is owed. Both locks. */
+static inline bool kpool_quiet(const struct kpool *pool)
+{
+	return !kpool_unfinished(pool) && !pool->aside;
+}
+
+/* Closed, with nothing left but to join threads. Both locks. */
+static inline bool kpool_spent(const struct kpool *pool)
+{
+	return pool->state != KPOOL_STATE_RUNNING &&
+	       pool->state < KPOOL_STATE_TIDYING &&
+	       kpool_quiet(pool) && !pool->workers;
+}
+
+/* Exact under both locks, a hint without. */
+static inline bool kpool_has_work(const struct kpool *pool)
+{
+	return !list_empty(&pool->inbox) || !list_empty(&pool->ready);
+}
+
+static inline bool kpool_is_private(const struct kpool *pool)
+{
+	return pool->module[0];
+}
+
+/* For functions that give a refusal's cause, as a static string, in @why. */
+static inline int kpool_refuse(const char **why, int err, const char *cause)
+{
+	*why = cause;
+	return err;
+}
+
+int kpool_chores_init(void);
+void kpool_chores_exit(void);
+struct kpool *kpool_new(const char *name, const struct kpool_config *config,
+			const char *module, const char **why);
+void kpool_unref(struct kpool *pool);
+void kpool_close(struct kpool *pool);
+void kpool_stop(struct kpool *pool);
+bool kpool_has_tasks(struct kpool *pool);
+void kpool_drain(struct kpool *pool);
+void kpool_terminate(struct kpool *pool);
+
+#endif /* _KPOOL_POOL_H */

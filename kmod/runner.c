@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Who is inside a pool's callbacks, and keeping a task from overlapping itself. */
+
+#include <linux/hash.h>
+
+#include "drop.h"
+#include "runner.h"
+
+static unsigned int kpool_bucket_of_thread(const struct task_struct *thread)
+{
+	return hash_ptr(thread, KPOOL_RUNNER_HASH_BITS);
+}
+
+/*
+ * The id carries the thread's bucket, so one table finds a runner by either.
+ * Ids are unique over all pools, since a task keeps one when it moves.
+ */
+void kpool_runner_join(struct kpool *pool, struct kpool_runner *runner,
+		       struct task_struct *thread, bool is_worker)
+{
+	static atomic_t last_serial;
+	unsigned int bucket = kpool_bucket_of_thread(thread);
+	u32 serial;
+
+	lockdep_assert_held(&pool->run_lock);
+
+	do {
+		serial = (u32)atomic_inc_return(&last_serial) << KPOOL_RUNNER_HASH_BITS;
+	} while (!serial);
+
+	runner->id = serial | bucket;
+	runner->thread = thread;
+	runner->is_worker = is_worker;
+	runner->task = NULL;
+	INIT_LIST_HEAD(&runner->parked);
+	hlist_add_head(&runner->node, &pool->runners[bucket]);
+}
+
+void kpool_runner_leave(struct kpool *pool, struct kpool_runner *runner)
+{
+	lockdep_assert_held(&pool->run_lock);
+
+	hlist_del(&runner->node);
+}
+
+/* How many of the pool's callbacks the caller is inside. */
+unsigned int kpool_callback_depth(struct kpool *pool)
+{
+	struct kpool_runner *runner;
+	unsigned int depth = 0;
+
+	lockdep_assert_held(&pool->run_lock);
+
+	/* An interrupt is no part of the callback that it lands on. */
+	if (!in_task())
+		return 0;
+
+	hlist_for_each_entry(runner, &pool->runners[kpool_bucket_of_thread(current)], node)
+		depth += runner->thread == current;
+	return depth;
+}
+
+/*
+ * A worker is told as kthread_stop() would tell it, which ends its interruptible
+ * sleeps for good. A borrowed thread is only woken, to ask kpool_should_stop().
+ */
+void kpool_runner_interrupt(struct kpool_runner *runner)
+{
+	if (runner->is_worker)
+		set_tsk_thread_flag(runner->thread, TIF_NOTIFY_SIGNAL);
+	if (runner->task)
+		wake_up_process(runner->thread);
+}
+
+void kpool_runners_interrupt(struct kpool *pool)
+{
+	struct kpool_runner *runner;
+	unsigned int bucket;
+
+	for (bucket = 0; bucket < KPOOL_RUNNER_HASH_SIZE; bucket++) {
+		raw_spin_lock_irq(&pool->run_lock);
+		hlist_for_each_entry(runner, &pool->runners[bucket], node)
+			kpool_runner_interrupt(runner);
+		raw_spin_unlock_irq(&pool->run_lock);
+	}
+}
+
+/*
+ * If a callback of @task, whose turn has come, is still under way, moves it off
+ * its list to wait with that runner. It stays pending.
+ */
+bool kpool_task_park(struct kpool *pool, struct kpool_task *task)
+{
+	struct kpool_runner *runner = kpool_runner_of(pool, task);
+
+	kpool_assert_locked(pool);
+
+	if (!runner)
+		return false;
+
+	list_move(&task->node, &runner->parked);
+	if (!task->drop_reason) {
+		task->parked = true;
+		pool->parked++;
+	}
+	return true;
+}
+
+void kpool_task_unpark(struct kpool *pool, struct kpool_task *task)
+{
+	if (!task->parked)
+		return;
+
+	kpool_assert_locked(pool);
+	task->parked = false;
+	pool->parked--;
+}
+
+/* Puts the task that waited for @runner back, at the front, where it was. */
+void kpool_runner_requeue(struct kpool *pool, struct kpool_runner *runner)
+{
+	struct kpool_task *task = list_first_entry(&runner->parked,
+						   struct kpool_task, node);
+
+	kpool_task_unpark(pool, task);
+	if (task->drop_reason) {
+		list_move(&task->node, &pool->drops);
+		kpool_dropper_kick(pool);
+	} else {
+		list_move(&task->node, &pool->ready);
+	}
+}

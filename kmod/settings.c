@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of settings, and the one step that checks and applies a change. */
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/sched/isolation.h>
+
+#include "balance.h"
+#include "overflow.h"
+#include "settings.h"
+#include "threads.h"
+
+#define ROW(field, ATTR)					\
+	.name = __stringify(field),				\
+	.attr = KPOOL_A_SETTINGS_##ATTR,			\
+	.offset = offsetof(struct kpool_config, field)
+
+#define NUMBER(field, ATTR, from, to, help)				\
+	{								\
+		ROW(field, ATTR),					\
+		.type = KPOOL_SETTING_NUMBER,				\
+		.least = (from),					\
+		.most = (to),						\
+		.rule = #field " must be a whole number from "		\
+			__stringify(from) " to " __stringify(to),	\
+	},
+
+#define SPACED_WORD(word)	" " #word
+#define CHOICE(field, ATTR, list, help)					\
+	{								\
+		ROW(field, ATTR),					\
+		.type = KPOOL_SETTING_CHOICE,				\
+		.words = (const char *const[])KPOOL_WORD_ARRAY(list),	\
+		.most = sizeof((const char *[])KPOOL_WORD_ARRAY(list)) / sizeof(char *) - 2, \
+		.rule = #field " must be one of:" list(SPACED_WORD),	\
+	},
+
+#define CPU_LIST(field, ATTR, help)					\
+	{								\
+		ROW(field, ATTR),					\
+		.type = KPOOL_SETTING_CPUS,				\
+		.rule = #field " must list CPUs of this machine, such as 0-3,8", \
+	},
+
+const struct kpool_setting kpool_settings[] = { KPOOL_SETTINGS(NUMBER, CHOICE, CPU_LIST) };
+
+void kpool_config_init(struct kpool_config *config)
+{
+	const struct kpool_setting *setting;
+
+	*config = (struct kpool_config){};
+	kpool_for_each_setting(setting)
+		if (setting->type != KPOOL_SETTING_CPUS)
+			kpool_setting_set(setting, config, KPOOL_NOT_GIVEN);
+}
+EXPORT_SYMBOL_GPL(kpool_config_init);
+
+/* Sets a number or a choice in @config, if @value is in its range. */
+int kpool_setting_try(const struct kpool_setting *setting, struct kpool_config *config,
+		      int value, const char **why)
+{
+	if (value < setting->least || value > setting->most)
+		return kpool_refuse(why, setting->words ? -EINVAL : -ERANGE, setting->rule);
+
+	kpool_setting_set(setting, config, value);
+	return 0;
+}
+
+static int kpool_settings_check(const struct kpool_config *config, const char **why)
+{
+	if (config->core_workers > config->max_workers)
+		return kpool_refuse(why, -EINVAL, "core_workers must not exceed max_workers");
+	if (config->core_workers > config->worker_limit)
+		return kpool_refuse(why, -ERANGE,
+				    "core_workers and max_workers must not exceed worker_limit");
+	if (config->max_workers > config->worker_limit)
+		return kpool_refuse(why, -ERANGE, "max_workers must not exceed worker_limit");
+	if (config->queue_capacity > config->queue_limit)
+		return kpool_refuse(why, -ERANGE, "queue_capacity must not exceed queue_limit");
+	if (config->core_timeout && !config->keepalive_ms)
+		return kpool_refuse(why, -EINVAL, "core_timeout needs a keepalive_ms above 0");
+	if (config->reject_policy == KPOOL_POLICY_CUSTOM && !config->reject)
+		return kpool_refuse(why, -EINVAL,
+				    "reject_policy custom needs a handler from the pool's creator");
+	return 0;
+}
+
+/* Lays what is @given over @config, and checks the result as a whole. */
+static int kpool_settings_merge(struct kpool_config *config,
+				const struct kpool_config *given, const char **why)
+{
+	const struct kpool_setting *setting;
+	int value, err;
+
+	kpool_for_each_setting(setting) {
+		if (setting->type == KPOOL_SETTING_CPUS)
+			continue;
+		value = kpool_setting_get(setting, given);
+		if (value == KPOOL_NOT_GIVEN)
+			continue;
+		err = kpool_setting_try(setting, config, value, why);
+		if (err)
+			return err;
+	}
+
+	if (given->cpus && !cpumask_equal(given->cpus, config->cpus)) {
+		if (!cpumask_intersects(given->cpus, cpu_online_mask))
+			return kpool_refuse(why, -EINVAL, "cpus must have a CPU that is online");
+		config->cpus = given->cpus;
+	}
+
+	/* Given alone, either pulls the other along. */
+	if (given->max_workers == KPOOL_NOT_GIVEN)
+		config->max_workers = max(config->max_workers, config->core_workers);
+	else if (given->core_workers == KPOOL_NOT_GIVEN)
+		config->core_workers = min(config->core_workers, config->max_workers);
+
+	return kpool_settings_check(config, why);
+}
+
+/* The defaults give way to the limits given, and the limits to the values given. */
+static void kpool_settings_default(struct kpool_config *config,
+				   const struct kpool_config *given)
+{
+	int cpus = num_online_cpus();
+
+	config->max_workers = min(4 * cpus, 256);
+	config->queue_capacity = 1024;
+	config->keepalive_ms = 60000;
+	config->block_timeout_ms = 10000;
+	config->growth = KPOOL_GROWTH_QUEUE_FIRST;
+	config->reject_policy = KPOOL_POLICY_ABORT;
+	config->worker_limit = max3(256, given->core_workers, given->max_workers);
+	config->queue_limit = max(65536, given->queue_capacity);
+
+	if (given->worker_limit != KPOOL_NOT_GIVEN)
+		config->max_workers = min(config->max_workers, given->worker_limit);
+	if (given->queue_limit != KPOOL_NOT_GIVEN)
+		config->queue_capacity = min(config->queue_capacity, given->queue_limit);
+	config->core_workers = min3(cpus, 8, config->max_workers);
+}
+
+/* After a change of state or of queue_timeout_ms. */
+void kpool_set_patience(struct kpool *pool)
+{
+	if (pool->state == KPOOL_STATE_STOP)
+		pool->patience_ns = 0;
+	else if (pool->config.queue_timeout_ms)
+		pool->patience_ns = (u64)pool->config.queue_timeout_ms * NSEC_PER_MSEC;
+	else
+		pool->patience_ns = U64_MAX;
+}
+
+int kpool_settings_init(struct kpool *pool, const struct kpool_config *given,
+			const char **why)
+{
+	struct kpool_config config = {
+		.flags = given->flags,
+		.reject = given->reject,
+		.terminated = given->terminated,
+		.data = given->data,
+		.cpus = pool->cpus,
+	};
+	int err;
+
+	cpumask_and(pool->cpus, housekeeping_cpumask(HK_TYPE_DOMAIN),
+		    housekeeping_cpumask(HK_TYPE_KTHREAD));
+	kpool_settings_default(&config, given);
+	err = kpool_settings_merge(&config, given, why);
+	if (err)
+		return err;
+
+	cpumask_and(pool->initial_cpus, config.cpus, cpu_possible_mask);
+	cpumask_copy(pool->cpus, pool->initial_cpus);
+	pool->initial = config;
+	pool->initial.cpus = pool->initial_cpus;
+	pool->config = config;
+	pool->config.cpus = pool->cpus;
+	kpool_set_patience(pool);
+	return 0;
+}
+
+/* The few effects that depend on what changed; kpool_balance() sees to the rest. */
+static void kpool_settings_commit(struct kpool *pool, const struct kpool_config *new)
+{
+	struct kpool_config old = pool->config;
+	unsigned long flags = kpool_lock(pool);
+
+	pool->config = *new;
+	pool->config.cpus = pool->cpus;
+	kpool_set_patience(pool);
+
+	if (new->core_workers < old.core_workers)
+		kpool_retire_spare(pool);
+	/* Its timer may be set for a time that is now too late. */
+	if (new->keepalive_ms < old.keepalive_ms)
+		kpool_reaper_kick(pool);
+	if (new->reject_policy != old.reject_policy ||
+	    new->block_timeout_ms != old.block_timeout_ms)
+		kpool_rejudge_blocked(pool);
+	kpool_commit(pool, flags);
+
+	if (new->cpus != old.cpus)
+		cpumask_and(pool->cpus, new->cpus, cpu_possible_mask);
+	if (new->cpus != old.cpus || new->nice != old.nice || new->rt_priority != old.rt_priority)
+		kpool_place_threads(pool);
+}
+
+/* Every change comes through here, and is applied whole or not at all. */
+int kpool_settings_apply(struct kpool *pool, const struct kpool_config *given,
+			 const char **why)
+{
+	struct kpool_config config;
+	int err;
+
+	mutex_lock(&pool->mutex);
+	config = pool->config;
+	err = kpool_settings_merge(&config, given, why);
+	if (!err)
+		kpool_settings_commit(pool, &config);
+	mutex_unlock(&pool->mutex);
+	return err;
+}
+
+int kpool_configure(struct kpool *pool, const struct kpool_config *config)
+{
+	const char *why;
+	int err = kpool_settings_apply(pool, config, &why);
+
+	if (err)
+		pr_err_ratelimited("%s: %s\n", pool->name, why);
+	return err;
+}
+EXPORT_SYMBOL_GPL(kpool_configure);

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Admission: whether a pool takes a task. overflow.c deals with a full one. */
+
+#include "balance.h"
+#include "overflow.h"
+#include "submit.h"
+#include "worker.h"
+
+static_assert(sizeof(struct kpool_task) <= 64);
+
+/* Is @task pending, such that its callback will see the caller's writes? */
+static __always_inline bool kpool_task_joins(struct kpool_task *task)
+{
+	if (likely(!kpool_task_pending(task)))
+		return false;
+
+	/*
+	 * Pairs with the xchg() in kpool_runner_begin(): either we see the mark
+	 * gone, or the callback sees what was written before this.
+	 */
+	smp_mb();
+	return kpool_task_pending(task);
+}
+
+/*
+ * Marks @task pending, unless it already is. This comes after all that could
+ * refuse it, and is never undone, so a refused task never looks pending.
+ */
+static __always_inline bool kpool_task_claim(struct kpool *pool, struct kpool_task *task)
+{
+	/* Ordered after the last owner's release, which may be in another pool. */
+	while (unlikely(cmpxchg(&task->pool, NULL, pool)))
+		if (kpool_task_joins(task))
+			return false;
+	return true;
+}
+
+static __always_inline bool __kpool_enqueue(struct kpool *pool,
+					    struct kpool_task *task, u64 now)
+{
+	lockdep_assert_held(&pool->submit_lock);
+
+	if (!kpool_task_claim(pool, task))
+		return false;
+
+	task->ticket = ++pool->tickets;
+	task->queued_ns = now;
+	task->drop_reason = 0;
+	list_add_tail(&task->node, &pool->inbox);
+	return true;
+}
+
+/* Queues @task, room or not. Returns false if it was pending already. */
+bool kpool_enqueue(struct kpool *pool, struct kpool_task *task)
+{
+	return __kpool_enqueue(pool, task, ktime_get_ns());
+}
+
+/*
+ * Judges a submit in full, short of the reject policy: -EBUSY means that the
+ * pool is full. @own says that one of the pool's callbacks made it.
+ */
+int kpool_admit(struct kpool *pool, struct kpool_task *task, bool own)
+{
+	bool grow;
+
+	kpool_assert_locked(pool);
+
+	if (pool->state != KPOOL_STATE_RUNNING || (pool->draining && !own))
+		return -ESHUTDOWN;
+	if (kpool_being_cancelled(pool, task))
+		return -ECANCELED;
+	if (kpool_task_joins(task))
+		return KPOOL_PENDING;
+
+	grow = kpool_unfinished(pool) >= kpool_room(pool);
+	if (grow && pool->workers >= pool->config.max_workers)
+		return -EBUSY;
+	if (!kpool_enqueue(pool, task))
+		return KPOOL_PENDING;
+	if (grow)
+		kpool_add_workers(pool, 1);
+	return KPOOL_QUEUED;
+}
+
+/* The usual submit, which only queues. Returns false if this is not one. */
+static __always_inline bool kpool_submit_fast(struct kpool *pool, struct kpool_task *task)
+{
+	struct task_struct *wake = NULL;
+	unsigned long unfinished, flags;
+	u64 now = ktime_get_ns();
+	bool queued;
+
+	raw_spin_lock_irqsave(&pool->submit_lock, flags);
+
+	/* An old count errs on the safe side, and spares the workers' cache line. */
+	unfinished = pool->tickets - pool->released_seen;
+	if (unlikely(unfinished >= pool->quiet_limit)) {
+		pool->released_seen = READ_ONCE(pool->released);
+		unfinished = pool->tickets - pool->released_seen;
+	}
+
+	queued = likely(unfinished < pool->admit_limit) && __kpool_enqueue(pool, task, now);
+	if (likely(queued)) {
+		if (unlikely(unfinished >= pool->quiet_limit)) {
+			pool->quiet_limit++;
+			pool->peak_queued++;
+		}
+		wake = kpool_call_scout(pool);
+	}
+
+	kpool_unlock_and_wake(&pool->submit_lock, flags, wake);
+	return queued;
+}
+
+int kpool_submit(struct kpool *pool, struct kpool_task *task, unsigned int flags)
+{
+	/* Under every policy, so that a wrong flag shows before one needs it. */
+	might_sleep_if(flags & (KPOOL_MAY_SLEEP | KPOOL_MAY_RUN));
+
+	if (unlikely(kpool_task_joins(task)) && !READ_ONCE(pool->guarded))
+		return KPOOL_PENDING;
+	if (likely(kpool_submit_fast(pool, task)))
+		return KPOOL_QUEUED;
+	return kpool_submit_slow(pool, task, flags);
+}
+EXPORT_SYMBOL_GPL(kpool_submit);

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* /sys/class/kpool */
+#ifndef _KPOOL_SYSFS_H
+#define _KPOOL_SYSFS_H
+
+#include "pool.h"
+
+int kpool_sysfs_init(void);
+void kpool_sysfs_exit(void);
+int kpool_sysfs_add(struct kpool *pool);
+void kpool_sysfs_remove(struct kpool *pool);
+
+#endif /* _KPOOL_SYSFS_H */

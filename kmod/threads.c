@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The threads behind a pool's workers: making, placing and joining them.
+ *
+ * Making one can wait for reclaim, which can wait for the pool, so it is left
+ * to a work item, the spawner. A thread exits only when told to by another, the
+ * reaper, which therefore joins every one.
+ */
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/kthread.h>
+#include <linux/slab.h>
+#include <uapi/linux/sched/types.h>
+
+#include "balance.h"
+#include "threads.h"
+#include "worker.h"
+
+#define KPOOL_SPAWN_RETRY	(HZ / 10)
+
+static void kpool_place_thread(struct kpool *pool, struct task_struct *thread)
+{
+	const struct kpool_config *config = &pool->config;
+	struct sched_attr attr = {
+		.sched_policy = config->rt_priority ? SCHED_FIFO : SCHED_NORMAL,
+		.sched_priority = config->rt_priority,
+		.sched_nice = config->nice,
+	};
+	int err;
+
+	lockdep_assert_held(&pool->mutex);
+
+	err = sched_setattr_nocheck(thread, &attr);
+	if (err)
+		pr_warn_ratelimited("%s: cannot set a worker's priority: %pe\n",
+				    pool->name, ERR_PTR(err));
+
+	/* Fails while all of them are offline; hotplug brings us back here. */
+	set_cpus_allowed_ptr(thread, config->cpus);
+}
+
+void kpool_place_threads(struct kpool *pool)
+{
+	struct kpool_worker *worker;
+
+	list_for_each_entry(worker, &pool->threads, thread_node) {
+		kpool_place_thread(pool, worker->runner.thread);
+		cond_resched();
+	}
+}
+
+static void kpool_worker_free(struct kpool_worker *worker)
+{
+	ida_free(&worker->pool->numbers, worker->number);
+	kfree(worker);
+}
+
+/* Makes @worker one of the unborn, unless the last of them was retired meanwhile. */
+static bool kpool_adopt(struct kpool *pool, struct kpool_worker *worker,
+			struct task_struct *thread)
+{
+	unsigned long flags = kpool_lock(pool);
+	bool wanted = pool->unborn;
+
+	if (wanted) {
+		WRITE_ONCE(pool->unborn, pool->unborn - 1);
+		kpool_runner_join(pool, &worker->runner, thread, true);
+		if (pool->state == KPOOL_STATE_STOP)
+			kpool_runner_interrupt(&worker->runner);
+		worker->idle_since_ns = ktime_get_ns();
+		list_add(&worker->node, &pool->idle);
+	}
+	kpool_commit(pool, flags);
+	return wanted;
+}
+
+/* Gives one unborn worker its thread. */
+int kpool_spawn(struct kpool *pool)
+{
+	struct kpool_worker *worker = kzalloc(sizeof(*worker), GFP_KERNEL);
+	struct task_struct *thread;
+	bool wanted;
+
+	if (!worker)
+		return -ENOMEM;
+
+	worker->pool = pool;
+	worker->number = ida_alloc(&pool->numbers, GFP_KERNEL);
+	if (worker->number < 0) {
+		kfree(worker);
+		return -ENOMEM;
+	}
+
+	thread = kthread_create(kpool_worker_main, worker, "kpool/%s/%d",
+				pool->name, worker->number);
+	if (IS_ERR(thread)) {
+		kpool_worker_free(worker);
+		return PTR_ERR(thread);
+	}
+	/* As for a kworker, so that the cpus setting always tells the truth. */
+	thread->flags |= PF_NO_SETAFFINITY;
+
+	mutex_lock(&pool->mutex);
+	kpool_place_thread(pool, thread);
+	wanted = kpool_adopt(pool, worker, thread);
+	if (wanted) {
+		list_add(&worker->thread_node, &pool->threads);
+		/* Until its first wake-up, a thread adds to the load average. */
+		wake_up_process(thread);
+	}
+	mutex_unlock(&pool->mutex);
+
+	if (!wanted) {
+		kthread_stop(thread);
+		kpool_worker_free(worker);
+	}
+	return 0;
+}
+
+void kpool_spawner_work(struct work_struct *work)
+{
+	struct kpool *pool = container_of(work, struct kpool, spawner.work);
+	int err = 0;
+
+	while (!err && READ_ONCE(pool->unborn))
+		err = kpool_spawn(pool);
+
+	if (err) {
+		pr_warn_ratelimited("%s: cannot start a worker, will try again: %pe\n",
+				    pool->name, ERR_PTR(err));
+		queue_delayed_work(kpool_chores_wq, &pool->spawner, KPOOL_SPAWN_RETRY);
+	}
+}
+
+void kpool_spawner_kick(struct kpool *pool)
+{
+	queue_delayed_work(kpool_chores_wq, &pool->spawner, 0);
+}
+
+static void kpool_join(struct kpool *pool, struct kpool_worker *worker)
+{
+	mutex_lock(&pool->mutex);
+	list_del(&worker->thread_node);
+	mutex_unlock(&pool->mutex);
+
+	kthread_stop(worker->runner.thread);
+	kpool_worker_free(worker);
+}
+
+void kpool_reaper_work(struct work_struct *work)
+{
+	struct kpool *pool = container_of(work, struct kpool, reaper.work);
+	struct kpool_worker *worker, *next;
+	unsigned long flags;
+	LIST_HEAD(retired);
+	bool spent;
+
+	flags = kpool_lock(pool);
+	kpool_balance(pool);
+	list_splice_init(&pool->retired, &retired);
+	spent = kpool_spent(pool);
+	if (spent)
+		WRITE_ONCE(pool->state, KPOOL_STATE_TIDYING);
+	kpool_unlock(pool, flags);
+
+	list_for_each_entry_safe(worker, next, &retired, node)
+		kpool_join(pool, worker);
+
+	if (spent)
+		kpool_terminate(pool);
+}
+
+/* The state check lets kpool_drain() be sure that the reaper stays cancelled. */
+void kpool_reaper_kick(struct kpool *pool)
+{
+	kpool_assert_locked(pool);
+
+	if (pool->state < KPOOL_STATE_TIDYING)
+		mod_delayed_work(kpool_chores_wq, &pool->reaper, 0);
+}
+
+void kpool_reaper_arm(struct kpool *pool, u64 delay_ns)
+{
+	queue_delayed_work(kpool_chores_wq, &pool->reaper,
+			   min_t(u64, nsecs_to_jiffies64(delay_ns) + 1, MAX_JIFFY_OFFSET));
+}

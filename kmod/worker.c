@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a worker does: take tasks, run them, search briefly, sleep. */
+
+#include <linux/kthread.h>
+#include <linux/sched/stat.h>
+
+#include "balance.h"
+#include "overflow.h"
+#include "worker.h"
+
+#define KPOOL_SEARCH_MAX_NS	(50 * NSEC_PER_USEC)
+#define KPOOL_SEARCH_SCORE_MAX	3
+#define KPOOL_SEARCH_SCORE_MIN	2
+
+/*
+ * Polling pays only for about as long as sleeping and being woken would take.
+ * That differs tenfold between machines, so each worker measures it.
+ */
+static u64 kpool_search_end_ns(const struct kpool_worker *worker)
+{
+	return worker->idle_since_ns + min_t(u64, 2 * worker->wake_ns, KPOOL_SEARCH_MAX_NS);
+}
+
+static bool kpool_search_pays(const struct kpool_worker *worker, u64 now)
+{
+	return worker->search_score >= KPOOL_SEARCH_SCORE_MIN &&
+	       now < kpool_search_end_ns(worker) &&
+	       single_task_running() && !need_resched();
+}
+
+/* Learns from the task that has just ended an idle spell. */
+static void kpool_search_learn(struct kpool_worker *worker, bool slept)
+{
+	const struct kpool_runner *runner = &worker->runner;
+	u32 wait_ns = min_t(u64, runner->start_ns - runner->queued_ns, KPOOL_SEARCH_MAX_NS);
+
+	if (slept)
+		worker->wake_ns = (3 * worker->wake_ns + wait_ns) / 4;
+
+	if (runner->queued_ns < kpool_search_end_ns(worker))
+		worker->search_score += worker->search_score < KPOOL_SEARCH_SCORE_MAX;
+	else
+		worker->search_score -= worker->search_score > 0;
+}
+
+static void kpool_worker_search(struct kpool_worker *worker)
+{
+	while (!kpool_has_work(worker->pool) && kpool_search_pays(worker, ktime_get_ns()))
+		cpu_relax();
+}
+
+/* Returns false when the thread is to exit. */
+static bool kpool_worker_sleep(struct kpool_worker *worker)
+{
+	bool called;
+
+	for (;;) {
+		/* Pairs with the wake-up that follows kpool_call_scout(). */
+		set_current_state(TASK_IDLE);
+		called = READ_ONCE(worker->pool->scout) == worker;
+		if (called || kthread_should_stop())
+			break;
+		schedule();
+	}
+	__set_current_state(TASK_RUNNING);
+	return called;
+}
+
+static __always_inline void kpool_worker_begin(struct kpool_worker *worker,
+					       struct kpool_task *task, u64 now)
+{
+	struct kpool_runner *runner = &worker->runner;
+	struct kpool *pool = worker->pool;
+
+	list_del(&task->node);
+	pool->active++;
+	kpool_runner_begin(pool, runner, task, now);
+
+	/* Dropping it here, not on the dropper, keeps such drops within the bound. */
+	if (unlikely(runner->start_ns - runner->queued_ns >= pool->patience_ns) &&
+	    runner->type->drop)
+		runner->drop_reason = pool->state == KPOOL_STATE_STOP ? -ESHUTDOWN : -ETIMEDOUT;
+}
+
+static __always_inline void kpool_worker_end(struct kpool_worker *worker, u64 now)
+{
+	struct kpool_runner *runner = &worker->runner;
+	struct kpool *pool = worker->pool;
+
+	if (unlikely(runner->drop_reason))
+		kpool_count_drop(pool, runner->name);
+	else
+		pool->completed++;
+	pool->active--;
+	kpool_release_room(pool);
+	kpool_runner_end(pool, runner, now);
+}
+
+static struct kpool_task *kpool_first_ready(struct kpool *pool)
+{
+	return list_first_entry_or_null(&pool->ready, struct kpool_task, node);
+}
+
+/* Begins the oldest task that can start, or else joins the idle workers. */
+static void kpool_worker_choose(struct kpool_worker *worker, u64 now)
+{
+	struct kpool *pool = worker->pool;
+	struct kpool_task *task;
+
+	kpool_assert_locked(pool);
+
+	/* Each runner parks one task at most, so this is short. */
+	list_splice_tail_init(&pool->inbox, &pool->ready);
+	do {
+		task = kpool_first_ready(pool);
+	} while (task && kpool_task_park(pool, task));
+
+	if (task) {
+		list_del_init(&worker->node);
+		kpool_worker_begin(worker, task, now);
+		return;
+	}
+
+	if (list_empty(&worker->node)) {
+		list_add(&worker->node, &pool->idle);
+		worker->idle_since_ns = now;
+	}
+	if (!pool->searcher && kpool_search_pays(worker, now))
+		WRITE_ONCE(pool->searcher, worker);
+}
+
+/* The way from one task to the next when it takes both locks. */
+static noinline void kpool_worker_regroup(struct kpool_worker *worker,
+					  unsigned long flags, u64 now)
+	__releases(&worker->pool->run_lock)
+{
+	struct kpool *pool = worker->pool;
+
+	raw_spin_lock(&pool->submit_lock);
+	if (worker->runner.task)
+		kpool_worker_end(worker, now);
+
+	/* Yield between tasks, where it delays none that another worker can take. */
+	if (need_resched() && kpool_has_work(pool) &&
+	    pool->workers <= pool->config.max_workers) {
+		kpool_commit(pool, flags);
+		cond_resched();
+		now = ktime_get_ns();
+		flags = kpool_lock(pool);
+	}
+
+	if (pool->workers > pool->config.max_workers) {
+		kpool_retire(pool, worker);
+	} else {
+		kpool_admit_blocked(pool);
+		kpool_worker_choose(worker, now);
+	}
+	kpool_commit(pool, flags);
+}
+
+/* Runs tasks, from the one just begun, until it is idle or retired. */
+static void kpool_worker_run(struct kpool_worker *worker)
+{
+	struct kpool_runner *runner = &worker->runner;
+	struct kpool *pool = worker->pool;
+	struct kpool_task *task;
+	unsigned long flags;
+	u64 now;
+
+	do {
+		/* One clock read ends this task and starts the next. */
+		now = kpool_runner_call(pool, runner);
+
+		raw_spin_lock_irqsave(&pool->run_lock, flags);
+		if (likely(!pool->tight)) {
+			kpool_worker_end(worker, now);
+			task = kpool_first_ready(pool);
+			if (likely(task && !need_resched() && !kpool_runner_of(pool, task))) {
+				kpool_worker_begin(worker, task, now);
+				raw_spin_unlock_irqrestore(&pool->run_lock, flags);
+				continue;
+			}
+		}
+		kpool_worker_regroup(worker, flags, now);
+	} while (runner->task);
+}
+
+/* An idle worker's look at the queue. Returns true if it began a task. */
+static bool kpool_worker_look(struct kpool_worker *worker)
+{
+	struct kpool *pool = worker->pool;
+	u64 now = ktime_get_ns();
+	unsigned long flags;
+
+	flags = kpool_lock(pool);
+	kpool_worker_relieve(pool, worker);
+	if (!worker->retired)
+		kpool_worker_choose(worker, now);
+	kpool_commit(pool, flags);
+	return worker->runner.task;
+}
+
+int kpool_worker_main(void *data)
+{
+	struct kpool_worker *worker = data;
+	bool searches;
+
+	for (;;) {
+		searches = READ_ONCE(worker->pool->searcher) == worker;
+		if (searches)
+			kpool_worker_search(worker);
+		else if (!kpool_worker_sleep(worker))
+			return 0;
+
+		if (kpool_worker_look(worker)) {
+			kpool_search_learn(worker, !searches);
+			kpool_worker_run(worker);
+		}
+	}
+}
