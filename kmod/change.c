@@ -1,11 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns user space's words into a struct kpool_config. */
 
+#include <linux/capability.h>
 #include <linux/kstrtox.h>
 #include <linux/slab.h>
 #include <linux/string.h>
+#include <linux/user_namespace.h>
 
 #include "change.h"
+
+/* Of whoever opened @file and of whoever uses it, since it can be passed on. */
+int kpool_check_rights(const struct file *file, const char **why)
+{
+	if (file && file_ns_capable(file, &init_user_ns, CAP_SYS_ADMIN) && capable(CAP_SYS_ADMIN))
+		return 0;
+	return kpool_refuse(why, -EPERM, "a change needs CAP_SYS_ADMIN");
+}
 
 /* @pool is NULL if it is yet to be made. */
 int kpool_change_init(struct kpool_change *change, const struct kpool *pool)
@@ -81,7 +91,8 @@ int kpool_change_text(struct kpool_change *change,
 	char *copy;
 	int err;
 
-	if (strnlen(text, len) + 1 < len)
+	/* sysfs cuts a longer write into pages, and the first must not pass alone. */
+	if (len >= PAGE_SIZE || strnlen(text, len) + 1 < len)
 		return kpool_refuse(&change->why, -EINVAL, setting->rule);
 
 	copy = kmemdup_nul(text, len, GFP_KERNEL);

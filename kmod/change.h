@@ -3,6 +3,8 @@
 #ifndef _KPOOL_CHANGE_H
 #define _KPOOL_CHANGE_H
 
+#include <linux/fs.h>
+
 #include "settings.h"
 
 struct kpool_change {
@@ -12,6 +14,7 @@ struct kpool_change {
 	const char *why;			/* the cause of a refusal */
 };
 
+int kpool_check_rights(const struct file *file, const char **why);
 int kpool_change_init(struct kpool_change *change, const struct kpool *pool);
 void kpool_change_free(struct kpool_change *change);
 int kpool_change_number(struct kpool_change *change,

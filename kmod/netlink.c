@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The generic netlink family, and its requests that change a pool. */
 
+#include <net/sock.h>
+
 #include "change.h"
 #include "netlink.h"
 #include "registry.h"
@@ -16,12 +18,16 @@ int kpool_nl_refuse(struct netlink_ext_ack *extack, int err,
 	return err;
 }
 
-/* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN. This checks opener and sender. */
+/*
+ * GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, and netlink_capable() passes over
+ * the opener of a socket whose sender names an address.
+ */
 int kpool_nl_check_rights(struct sk_buff *skb, struct genl_info *info)
 {
-	if (netlink_capable(skb, CAP_SYS_ADMIN))
-		return 0;
-	return kpool_nl_refuse(info->extack, -EPERM, NULL, "a change needs CAP_SYS_ADMIN");
+	const char *why = NULL;
+	int err = kpool_check_rights(NETLINK_CB(skb).sk->sk_socket->file, &why);
+
+	return kpool_nl_refuse(info->extack, err, NULL, why);
 }
 
 /* Returns a reference to the pool, or an ERR_PTR(). */
@@ -182,9 +188,11 @@ static int kpool_nl_pool_change(struct sk_buff *skb, struct genl_info *info)
 }
 
 /* Only types: a range or length is refused later, with the rule that it broke. */
-#define NUMBER(field, ATTR, ...)	[KPOOL_A_SETTINGS_##ATTR] = { .type = NLA_S32 },
-#define CHOICE(field, ATTR, ...)	[KPOOL_A_SETTINGS_##ATTR] = { .type = NLA_U32 },
-#define CPU_LIST(field, ATTR, ...)	[KPOOL_A_SETTINGS_##ATTR] = { .type = NLA_NUL_STRING },
+#define ROW(attr, nla_type)		\
+	[attr] = { .type = (nla_type) },
+#define NUMBER(field, ATTR, ...)	ROW(KPOOL_A_SETTINGS_##ATTR, NLA_S32)
+#define CHOICE(field, ATTR, ...)	ROW(KPOOL_A_SETTINGS_##ATTR, NLA_U32)
+#define CPU_LIST(field, ATTR, ...)	ROW(KPOOL_A_SETTINGS_##ATTR, NLA_NUL_STRING)
 
 static const struct nla_policy kpool_nl_settings_policy[] = {
 	KPOOL_SETTINGS(NUMBER, CHOICE, CPU_LIST)

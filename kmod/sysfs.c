@@ -3,41 +3,58 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/capability.h>
 #include <linux/device.h>
+#include <linux/slab.h>
 #include <linux/sysfs.h>
 
 #include "change.h"
 #include "figures.h"
 #include "sysfs.h"
 
-/* Filled in at load time, in the order of the tables. */
-static struct device_attribute kpool_setting_files[KPOOL_NR_SETTINGS];
+/*
+ * Filled in at load time, in the order of the tables. Settings are text, but only
+ * a binary attribute is told which open file a write came through.
+ */
+static struct bin_attribute kpool_setting_files[KPOOL_NR_SETTINGS];
 static struct device_attribute kpool_figure_files[KPOOL_NR_FIGURES];
 
-static ssize_t kpool_setting_show(struct device *dev, struct device_attribute *file, char *buf)
+static char *kpool_setting_text(const struct kpool_setting *setting,
+				const struct kpool_config *config)
 {
-	const struct kpool_setting *setting = &kpool_settings[file - kpool_setting_files];
-	struct kpool *pool = dev_get_drvdata(dev);
-	const struct kpool_config *config = &pool->config;
+	switch (setting->type) {
+	case KPOOL_SETTING_NUMBER:
+		return kasprintf(GFP_KERNEL, "%d\n", kpool_setting_get(setting, config));
+	case KPOOL_SETTING_CHOICE:
+		return kasprintf(GFP_KERNEL, "%s\n",
+				 setting->words[kpool_setting_get(setting, config)]);
+	default:
+		return kasprintf(GFP_KERNEL, "%*pbl\n", cpumask_pr_args(config->cpus));
+	}
+}
+
+static ssize_t kpool_setting_read(struct file *file, struct kobject *kobj,
+				  struct bin_attribute *attr, char *buf, loff_t pos, size_t size)
+{
+	struct kpool *pool = dev_get_drvdata(kobj_to_dev(kobj));
 	ssize_t len;
+	char *text;
 
 	mutex_lock(&pool->mutex);
-	if (setting->type == KPOOL_SETTING_CPUS)
-		len = sysfs_emit(buf, "%*pbl\n", cpumask_pr_args(config->cpus));
-	else if (setting->type == KPOOL_SETTING_CHOICE)
-		len = sysfs_emit(buf, "%s\n", setting->words[kpool_setting_get(setting, config)]);
-	else
-		len = sysfs_emit(buf, "%d\n", kpool_setting_get(setting, config));
+	text = kpool_setting_text(attr->private, &pool->config);
 	mutex_unlock(&pool->mutex);
+	if (!text)
+		return -ENOMEM;
+
+	len = memory_read_from_buffer(buf, size, &pos, text, strlen(text));
+	kfree(text);
 	return len;
 }
 
-static ssize_t kpool_setting_store(struct device *dev, struct device_attribute *file,
-				   const char *buf, size_t len)
+/* Each write is a whole value, wherever in the file it lands. */
+static ssize_t kpool_setting_write(struct file *file, struct kobject *kobj,
+				   struct bin_attribute *attr, char *buf, loff_t pos, size_t len)
 {
-	const struct kpool_setting *setting = &kpool_settings[file - kpool_setting_files];
-	struct kpool *pool = dev_get_drvdata(dev);
+	struct kpool *pool = dev_get_drvdata(kobj_to_dev(kobj));
 	struct kpool_change change;
 	int err;
 
@@ -45,12 +62,9 @@ static ssize_t kpool_setting_store(struct device *dev, struct device_attribute *
 	if (err)
 		return err;
 
-	/* The file's mode has screened whoever opened it. */
-	if (!capable(CAP_SYS_ADMIN))
-		err = kpool_refuse(&change.why, -EPERM, "a change needs CAP_SYS_ADMIN");
-	else
-		err = kpool_change_text(&change, setting, buf, len) ?:
-		      kpool_settings_apply(pool, &change.config, &change.why);
+	err = kpool_check_rights(file, &change.why) ?:
+	      kpool_change_text(&change, attr->private, buf, len) ?:
+	      kpool_settings_apply(pool, &change.config, &change.why);
 	if (err)
 		pr_warn_ratelimited("%s: %s\n", pool->name, change.why);
 
@@ -76,14 +90,13 @@ static ssize_t state_show(struct device *dev, struct device_attribute *file, cha
 }
 static DEVICE_ATTR_RO(state);
 
-static struct attribute *kpool_top_attrs[KPOOL_NR_SETTINGS + 2] = {
-	[KPOOL_NR_SETTINGS] = &dev_attr_state.attr,
-};
-
+static struct attribute *kpool_state_attrs[] = { &dev_attr_state.attr, NULL };
+static struct bin_attribute *kpool_setting_attrs[KPOOL_NR_SETTINGS + 1];
 static struct attribute *kpool_stats_attrs[KPOOL_NR_FIGURES + 1];
 
 static const struct attribute_group kpool_top_group = {
-	.attrs = kpool_top_attrs,
+	.attrs = kpool_state_attrs,
+	.bin_attrs = kpool_setting_attrs,
 };
 
 static const struct attribute_group kpool_stats_group = {
@@ -115,30 +128,25 @@ void kpool_sysfs_remove(struct kpool *pool)
 	device_unregister(pool->device);
 }
 
-static struct attribute *kpool_file_init(struct device_attribute *file,
-					 const char *name, umode_t mode)
-{
-	sysfs_attr_init(&file->attr);
-	file->attr.name = name;
-	file->attr.mode = mode;
-	return &file->attr;
-}
-
 int __init kpool_sysfs_init(void)
 {
-	struct device_attribute *file;
 	unsigned int i;
 
 	for (i = 0; i < KPOOL_NR_SETTINGS; i++) {
-		file = &kpool_setting_files[i];
-		file->show = kpool_setting_show;
-		file->store = kpool_setting_store;
-		kpool_top_attrs[i] = kpool_file_init(file, kpool_settings[i].name, 0644);
+		kpool_setting_files[i] = (struct bin_attribute){
+			.attr = { .name = kpool_settings[i].name, .mode = 0644 },
+			.private = (void *)&kpool_settings[i],
+			.read = kpool_setting_read,
+			.write = kpool_setting_write,
+		};
+		kpool_setting_attrs[i] = &kpool_setting_files[i];
 	}
 	for (i = 0; i < KPOOL_NR_FIGURES; i++) {
-		file = &kpool_figure_files[i];
-		file->show = kpool_figure_show;
-		kpool_stats_attrs[i] = kpool_file_init(file, kpool_figures[i].name, 0444);
+		kpool_figure_files[i] = (struct device_attribute){
+			.attr = { .name = kpool_figures[i].name, .mode = 0444 },
+			.show = kpool_figure_show,
+		};
+		kpool_stats_attrs[i] = &kpool_figure_files[i].attr;
 	}
 	return class_register(&kpool_class);
 }
