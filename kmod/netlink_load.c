@@ -6,38 +6,53 @@
 
 #include <linux/notifier.h>
 #include <linux/slab.h>
+#include <net/sock.h>
 
 #include "load.h"
 #include "netlink.h"
 
-struct kpool_nl_load {
-	struct list_head node;
-	struct net *net;	/* only compared; the socket keeps it alive */
-	u32 portid;
-	struct kpool_load *load;
+/* Lasts until its socket closes, which it cannot do during a request. */
+struct kpool_nl_client {
+	struct list_head node;		/* kpool_nl_clients_lock */
+	struct sock *sk;		/* not its port id, which is reused sooner */
+	struct mutex mutex;		/* guards @load, and orders the calls on it */
+	struct kpool_load *load;	/* or NULL */
 };
 
-/* Guards the list, and makes the calls on each load one at a time. */
-static DEFINE_MUTEX(kpool_nl_loads_lock);
-static LIST_HEAD(kpool_nl_loads);
+/* Anyone who closes a generic netlink socket takes it, so it is held briefly. */
+static DEFINE_SPINLOCK(kpool_nl_clients_lock);
+static LIST_HEAD(kpool_nl_clients);
 
-static struct kpool_nl_load *kpool_nl_load_find(const struct net *net, u32 portid)
+/* Returns the client on @sk. If there is none, @fresh, unless NULL, becomes it. */
+static struct kpool_nl_client *kpool_nl_client_find(struct sock *sk,
+						    struct kpool_nl_client *fresh)
 {
-	struct kpool_nl_load *entry;
+	struct kpool_nl_client *client, *found = fresh;
 
-	lockdep_assert_held(&kpool_nl_loads_lock);
-
-	list_for_each_entry(entry, &kpool_nl_loads, node)
-		if (entry->net == net && entry->portid == portid)
-			return entry;
-	return NULL;
+	spin_lock(&kpool_nl_clients_lock);
+	list_for_each_entry(client, &kpool_nl_clients, node)
+		if (client->sk == sk)
+			found = client;
+	if (fresh && found == fresh) {
+		sock_hold(sk);
+		fresh->sk = sk;
+		mutex_init(&fresh->mutex);
+		list_add(&fresh->node, &kpool_nl_clients);
+	}
+	spin_unlock(&kpool_nl_clients_lock);
+	return found;
 }
 
-static void kpool_nl_load_forget(struct kpool_nl_load *entry)
+static void kpool_nl_clients_free(struct list_head *clients)
 {
-	list_del(&entry->node);
-	kpool_load_detach(entry->load);
-	kfree(entry);
+	struct kpool_nl_client *client, *next;
+
+	list_for_each_entry_safe(client, next, clients, node) {
+		if (client->load)
+			kpool_load_detach(client->load);
+		sock_put(client->sk);
+		kfree(client);
+	}
 }
 
 static int kpool_nl_load_parse(struct kpool_load_plan *plan, struct genl_info *info)
@@ -74,34 +89,34 @@ static int kpool_nl_load_parse(struct kpool_load_plan *plan, struct genl_info *i
 }
 
 static int kpool_nl_load_add(struct kpool *pool, const struct kpool_load_plan *plan,
-			     struct genl_info *info)
+			     struct sock *sk, struct netlink_ext_ack *extack)
 {
-	struct kpool_nl_load *entry;
+	struct kpool_nl_client *client, *fresh;
 	struct kpool_load *load;
 
 	if (kpool_is_private(pool))
-		return kpool_nl_refuse(info->extack, -EPERM, NULL,
+		return kpool_nl_refuse(extack, -EPERM, NULL,
 				       "only its module can put work on a private pool");
 	if (READ_ONCE(pool->state) != KPOOL_STATE_RUNNING)
-		return kpool_nl_refuse(info->extack, -ESHUTDOWN, NULL, "the pool is shut down");
-	if (kpool_nl_load_find(genl_info_net(info), info->snd_portid))
-		return kpool_nl_refuse(info->extack, -EBUSY, NULL,
-				       "this socket has a load already");
+		return kpool_nl_refuse(extack, -ESHUTDOWN, NULL, "the pool is shut down");
 
-	entry = kmalloc(sizeof(*entry), GFP_KERNEL);
-	if (!entry)
+	fresh = kzalloc(sizeof(*fresh), GFP_KERNEL);
+	if (!fresh)
 		return -ENOMEM;
+	client = kpool_nl_client_find(sk, fresh);
+	if (client != fresh)
+		kfree(fresh);
 
-	load = kpool_load_start(pool, plan);
-	if (IS_ERR(load)) {
-		kfree(entry);
-		return PTR_ERR(load);
-	}
-	entry->net = genl_info_net(info);
-	entry->portid = info->snd_portid;
-	entry->load = load;
-	list_add(&entry->node, &kpool_nl_loads);
-	return 0;
+	mutex_lock(&client->mutex);
+	if (client->load)
+		load = ERR_PTR(kpool_nl_refuse(extack, -EBUSY, NULL,
+					       "this socket has a load already"));
+	else
+		load = kpool_load_start(pool, plan);
+	if (!IS_ERR(load))
+		client->load = load;
+	mutex_unlock(&client->mutex);
+	return PTR_ERR_OR_ZERO(load);
 }
 
 int kpool_nl_load_start(struct sk_buff *skb, struct genl_info *info)
@@ -118,9 +133,7 @@ int kpool_nl_load_start(struct sk_buff *skb, struct genl_info *info)
 	if (IS_ERR(pool))
 		return PTR_ERR(pool);
 
-	mutex_lock(&kpool_nl_loads_lock);
-	err = kpool_nl_load_add(pool, &plan, info);
-	mutex_unlock(&kpool_nl_loads_lock);
+	err = kpool_nl_load_add(pool, &plan, NETLINK_CB(skb).sk, info->extack);
 	kpool_unref(pool);
 	return err;
 }
@@ -145,48 +158,51 @@ static int kpool_nl_fill_load(struct sk_buff *skb, void *data)
 }
 
 /* Reads or cancels the load of the requester's socket. */
-static int kpool_nl_load_act(struct genl_info *info, bool cancel)
+static int kpool_nl_load_act(struct sk_buff *skb, struct genl_info *info, bool cancel)
 {
-	struct kpool_nl_load *entry;
+	struct kpool_nl_client *client = kpool_nl_client_find(NETLINK_CB(skb).sk, NULL);
+	struct kpool_load *load = NULL;
 	int err = 0;
 
-	mutex_lock(&kpool_nl_loads_lock);
-	entry = kpool_nl_load_find(genl_info_net(info), info->snd_portid);
-	if (!entry)
-		err = kpool_nl_refuse(info->extack, -ENOENT, NULL, "this socket has no load");
-	else if (cancel)
-		kpool_load_cancel(entry->load);
-	else
-		err = kpool_nl_reply(info, kpool_nl_fill_load, entry->load);
-	mutex_unlock(&kpool_nl_loads_lock);
-	return err;
+	if (client) {
+		mutex_lock(&client->mutex);
+		load = client->load;
+		if (load && cancel)
+			kpool_load_cancel(load);
+		else if (load)
+			err = kpool_nl_reply(info, kpool_nl_fill_load, load);
+		mutex_unlock(&client->mutex);
+	}
+	return load ? err : kpool_nl_refuse(info->extack, -ENOENT, NULL, "this socket has no load");
 }
 
 int kpool_nl_load_get(struct sk_buff *skb, struct genl_info *info)
 {
-	return kpool_nl_load_act(info, false);
+	return kpool_nl_load_act(skb, info, false);
 }
 
 int kpool_nl_load_cancel(struct sk_buff *skb, struct genl_info *info)
 {
-	return kpool_nl_check_rights(skb, info) ?: kpool_nl_load_act(info, true);
+	return kpool_nl_check_rights(skb, info) ?: kpool_nl_load_act(skb, info, true);
 }
 
+/* A socket is marked dead before its release is announced. */
 static int kpool_nl_socket_event(struct notifier_block *block, unsigned long event, void *data)
 {
 	const struct netlink_notify *socket = data;
-	struct kpool_nl_load *entry;
+	struct kpool_nl_client *client, *next;
+	LIST_HEAD(closed);
 
-	/* A socket's own entry was added before it closed, so cannot be missed. */
-	if (event != NETLINK_URELEASE || socket->protocol != NETLINK_GENERIC ||
-	    list_empty(&kpool_nl_loads))
+	if (event != NETLINK_URELEASE || socket->protocol != NETLINK_GENERIC)
 		return NOTIFY_DONE;
 
-	mutex_lock(&kpool_nl_loads_lock);
-	entry = kpool_nl_load_find(socket->net, socket->portid);
-	if (entry)
-		kpool_nl_load_forget(entry);
-	mutex_unlock(&kpool_nl_loads_lock);
+	spin_lock(&kpool_nl_clients_lock);
+	list_for_each_entry_safe(client, next, &kpool_nl_clients, node)
+		if (sock_flag(client->sk, SOCK_DEAD))
+			list_move(&client->node, &closed);
+	spin_unlock(&kpool_nl_clients_lock);
+
+	kpool_nl_clients_free(&closed);
 	return NOTIFY_DONE;
 }
 
@@ -202,9 +218,6 @@ int __init kpool_nl_load_init(void)
 /* No request can arrive any more, and after the first line no event. */
 void kpool_nl_load_exit(void)
 {
-	struct kpool_nl_load *entry, *next;
-
 	netlink_unregister_notifier(&kpool_nl_socket_notifier);
-	list_for_each_entry_safe(entry, next, &kpool_nl_loads, node)
-		kpool_nl_load_forget(entry);
+	kpool_nl_clients_free(&kpool_nl_clients);
 }
