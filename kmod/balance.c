@@ -27,7 +27,7 @@ void kpool_retire(struct kpool *pool, struct kpool_worker *worker)
 	kpool_assert_locked(pool);
 
 	pool->workers--;
-	worker->retired = true;
+	WRITE_ONCE(worker->retired, true);
 	kpool_worker_relieve(pool, worker);
 	kpool_runner_leave(pool, &worker->runner);
 	list_move_tail(&worker->node, &pool->retired);

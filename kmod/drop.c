@@ -78,6 +78,8 @@ void kpool_dropper_work(struct work_struct *work)
 
 		list_del(&task->node);
 		pool->drops_waiting--;
+		runner.drop_reason = task->drop_reason;
+		task->drop_reason = 0;
 		kpool_runner_begin(pool, &runner, task, now);
 		kpool_commit(pool, flags);
 

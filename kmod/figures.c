@@ -100,34 +100,39 @@ static unsigned int kpool_name_slot(struct kpool_names *names,
 	return slot;
 }
 
-/* kpool_name_of() when the cache misses. */
-struct kpool_name *kpool_name_search(struct kpool_names *names,
-				     struct kpool_task_type *type)
+struct kpool_name *kpool_name_of(struct kpool *pool, struct kpool_task_type *type)
 {
+	struct kpool_names *names = pool->names;
 	u32 id = kpool_type_id(type);
 	struct kpool_name_ref *ref = &names->cache[id % KPOOL_NAME_CACHE_SIZE];
 
-	ref->type_id = id;
-	ref->slot = kpool_name_slot(names, type);
+	lockdep_assert_held(&pool->run_lock);
+
+	if (unlikely(ref->type_id != id)) {
+		ref->type_id = id;
+		ref->slot = kpool_name_slot(names, type);
+	}
 	return &names->slots[ref->slot];
 }
 
 /*
- * Never reclaims, since reclaim may be waiting for the very task that is about
- * to run. If this fails, that task counts under "other" and the next tries again.
+ * Gives @name its histograms, or failing that returns those of "other". It never
+ * reclaims, since reclaim may be waiting for the very task that is about to run.
  */
-void kpool_name_add_times(struct kpool *pool, struct kpool_name *name)
+struct kpool_times *kpool_name_times(struct kpool *pool, struct kpool_name *name)
 {
-	struct kpool_times *times = kzalloc(sizeof(*times), GFP_NOWAIT | __GFP_NOWARN);
+	struct kpool_times *fresh = kzalloc(sizeof(*fresh), GFP_NOWAIT | __GFP_NOWARN);
+	struct kpool_times *times;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&pool->run_lock, flags);
-	if (!name->times) {
-		WRITE_ONCE(name->times, times);
-		times = NULL;
-	}
+	if (!name->times)
+		swap(name->times, fresh);
+	times = name->times ?: pool->names->slots[0].times;
 	raw_spin_unlock_irqrestore(&pool->run_lock, flags);
-	kfree(times);
+
+	kfree(fresh);
+	return times;
 }
 
 /* Copies one slot as it is at one instant. Returns false past the last. */

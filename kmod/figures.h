@@ -32,7 +32,7 @@ struct kpool_name {
 	char module[MODULE_NAME_LEN];		/* R, then fixed */
 	u64 rejected;				/* R */
 	u64 dropped;				/* R */
-	struct kpool_times *times;		/* set once, under R */
+	struct kpool_times *times;		/* R, then fixed */
 };
 
 /* R */
@@ -63,25 +63,10 @@ static inline u64 kpool_figure_value(const struct kpool_figure *figure,
 
 struct kpool_names *kpool_names_new(void);
 void kpool_names_free(struct kpool_names *names);
-struct kpool_name *kpool_name_search(struct kpool_names *names,
-				     struct kpool_task_type *type);
-void kpool_name_add_times(struct kpool *pool, struct kpool_name *name);
+struct kpool_name *kpool_name_of(struct kpool *pool, struct kpool_task_type *type);
+struct kpool_times *kpool_name_times(struct kpool *pool, struct kpool_name *name);
 bool kpool_name_read(struct kpool *pool, unsigned int slot,
 		     struct kpool_name *name, struct kpool_times *times);
-
-static inline struct kpool_name *kpool_name_of(struct kpool *pool,
-					       struct kpool_task_type *type)
-{
-	struct kpool_names *names = pool->names;
-	u32 id = READ_ONCE(type->id);
-	struct kpool_name_ref *ref = &names->cache[id % KPOOL_NAME_CACHE_SIZE];
-
-	lockdep_assert_held(&pool->run_lock);
-
-	if (likely(id && ref->type_id == id))
-		return &names->slots[ref->slot];
-	return kpool_name_search(names, type);
-}
 
 static inline void kpool_count_drop(struct kpool *pool, struct kpool_name *name)
 {
@@ -93,16 +78,14 @@ static __always_inline void kpool_histogram_add(struct kpool_histogram *histogra
 						u64 ns)
 {
 	histogram->sum_ns += ns;
-	histogram->max_ns = max(histogram->max_ns, ns);
+	if (unlikely(ns > histogram->max_ns))
+		histogram->max_ns = ns;
 	histogram->buckets[kpool_bucket_of(ns)]++;
 }
 
-static __always_inline void kpool_count_run(struct kpool *pool,
-					    struct kpool_name *name,
+static __always_inline void kpool_count_run(struct kpool_times *times,
 					    u64 wait_ns, u64 run_ns)
 {
-	struct kpool_times *times = name->times ?: pool->names->slots[0].times;
-
 	times->count++;
 	kpool_histogram_add(&times->wait, wait_ns);
 	kpool_histogram_add(&times->run, run_ns);

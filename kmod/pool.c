@@ -61,6 +61,8 @@ static void kpool_free(struct kref *ref)
 	free_cpumask_var(pool->cpus);
 	free_cpumask_var(pool->initial_cpus);
 	ida_destroy(&pool->numbers);
+	lockdep_unregister_key(&pool->reaper_key);
+	lockdep_unregister_key(&pool->dropper_key);
 	mutex_destroy(&pool->mutex);
 	kfree(pool);
 }
@@ -95,6 +97,12 @@ static struct kpool *kpool_alloc(void)
 	INIT_DELAYED_WORK(&pool->spawner, kpool_spawner_work);
 	INIT_DELAYED_WORK(&pool->reaper, kpool_reaper_work);
 	INIT_WORK(&pool->dropper, kpool_dropper_work);
+
+	/* These two make callbacks, which may well destroy another pool. */
+	lockdep_register_key(&pool->reaper_key);
+	lockdep_init_map(&pool->reaper.work.lockdep_map, "kpool_reaper", &pool->reaper_key, 0);
+	lockdep_register_key(&pool->dropper_key);
+	lockdep_init_map(&pool->dropper.lockdep_map, "kpool_dropper", &pool->dropper_key, 0);
 
 	pool->names = kpool_names_new();
 	if (!pool->names || !zalloc_cpumask_var(&pool->cpus, GFP_KERNEL) ||

@@ -98,6 +98,7 @@ struct kpool {
 	struct delayed_work spawner;
 	struct delayed_work reaper;
 	struct work_struct dropper;
+	struct lock_class_key reaper_key, dropper_key;
 	struct completion terminated;
 	struct list_head stopping;	/* kpool_stopping_lock */
 
@@ -191,6 +192,26 @@ static inline bool kpool_spent(const struct kpool *pool)
 	return pool->state != KPOOL_STATE_RUNNING &&
 	       pool->state < KPOOL_STATE_TIDYING &&
 	       kpool_quiet(pool) && !pool->workers;
+}
+
+/*
+ * The two list operations that every task goes through. They are list_add_tail()
+ * and list_del() without the out-of-line checks that distributions turn on,
+ * which cost a tenth of an empty task.
+ */
+static inline void kpool_inbox_push(struct kpool *pool, struct kpool_task *task)
+{
+	struct list_head *last = pool->inbox.prev;
+
+	task->node.next = &pool->inbox;
+	task->node.prev = last;
+	pool->inbox.prev = &task->node;
+	WRITE_ONCE(last->next, &task->node);
+}
+
+static inline void kpool_ready_pop(struct kpool *pool, struct kpool_task *first)
+{
+	__list_del(&pool->ready, first->node.next);
 }
 
 /* Exact under both locks, a hint without. */

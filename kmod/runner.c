@@ -28,10 +28,12 @@ void kpool_runner_join(struct kpool *pool, struct kpool_runner *runner,
 		serial = (u32)atomic_inc_return(&last_serial) << KPOOL_RUNNER_HASH_BITS;
 	} while (!serial);
 
-	runner->id = serial | bucket;
-	runner->thread = thread;
-	runner->is_worker = is_worker;
-	runner->task = NULL;
+	*runner = (struct kpool_runner){
+		.thread = thread,
+		.id = serial | bucket,
+		.is_worker = is_worker,
+		.type_id = KPOOL_NO_TYPE,
+	};
 	INIT_LIST_HEAD(&runner->parked);
 	hlist_add_head(&runner->node, &pool->runners[bucket]);
 }
@@ -41,6 +43,15 @@ void kpool_runner_leave(struct kpool *pool, struct kpool_runner *runner)
 	lockdep_assert_held(&pool->run_lock);
 
 	hlist_del(&runner->node);
+}
+
+/* Before the first run of a name. It is the pool's cost, so is not timed. */
+void kpool_runner_find_times(struct kpool *pool, struct kpool_runner *runner)
+{
+	runner->times = kpool_name_times(pool, runner->name);
+	/* They may be those of "other", so look again for the next task. */
+	runner->type_id = KPOOL_NO_TYPE;
+	runner->start_ns = ktime_get_ns();
 }
 
 /* How many of the pool's callbacks the caller is inside. */

@@ -12,6 +12,8 @@
 #include "figures.h"
 #include "wait.h"
 
+#define KPOOL_NO_TYPE	U64_MAX
+
 /* T: only the runner's own thread uses it. */
 struct kpool_runner {
 	struct hlist_node node;		/* R: in pool->runners */
@@ -22,11 +24,15 @@ struct kpool_runner {
 	struct kpool_task *task;	/* R: or NULL; may be freed */
 	u64 ticket;			/* R */
 	struct list_head parked;	/* R: @task, if it came up again meanwhile */
-	struct kpool_name *name;	/* R */
 	struct kpool_task_type *type;	/* T */
 	int drop_reason;		/* T: 0 for a run */
-	u64 queued_ns;			/* T */
+	u64 wait_ns;			/* T */
 	u64 start_ns;			/* T */
+
+	/* Kept from task to task, since the next is mostly of the same type. */
+	u64 type_id;			/* T: or KPOOL_NO_TYPE */
+	struct kpool_name *name;	/* T */
+	struct kpool_times *times;	/* T: NULL until @name has them */
 };
 
 void kpool_runner_join(struct kpool *pool, struct kpool_runner *runner,
@@ -37,6 +43,7 @@ void kpool_runners_interrupt(struct kpool *pool);
 void kpool_runner_interrupt(struct kpool_runner *runner);
 bool kpool_task_park(struct kpool *pool, struct kpool_task *task);
 void kpool_task_unpark(struct kpool *pool, struct kpool_task *task);
+void kpool_runner_find_times(struct kpool *pool, struct kpool_runner *runner);
 void kpool_runner_requeue(struct kpool *pool, struct kpool_runner *runner);
 
 /*
@@ -52,6 +59,9 @@ static inline struct kpool_runner *kpool_runner_of(struct kpool *pool,
 
 	lockdep_assert_held(&pool->run_lock);
 
+	if (!id)
+		return NULL;
+
 	hlist_for_each_entry(runner, &pool->runners[id % KPOOL_RUNNER_HASH_SIZE], node)
 		if (runner->id == id && runner->task == task)
 			return runner;
@@ -63,22 +73,29 @@ static __always_inline void kpool_runner_begin(struct kpool *pool,
 					       struct kpool_runner *runner,
 					       struct kpool_task *task, u64 now)
 {
+	struct kpool_task_type *type = task->type;
+
 	lockdep_assert_held(&pool->run_lock);
 
-	runner->task = task;
-	runner->ticket = task->ticket;
-	runner->type = task->type;
-	runner->name = kpool_name_of(pool, task->type);
-	runner->drop_reason = task->drop_reason;
-	runner->queued_ns = task->queued_ns;
+	if (unlikely(READ_ONCE(type->id) != runner->type_id)) {
+		runner->name = kpool_name_of(pool, type);
+		runner->times = runner->name->times;
+		runner->type_id = READ_ONCE(type->id);
+	}
+
 	/* @now was read before the lock, so perhaps before the submit. */
-	runner->start_ns = max(now, task->queued_ns);
+	now = max(now, task->queued_ns);
+	runner->start_ns = now;
+	runner->wait_ns = now - task->queued_ns;
+	runner->task = task;
+	runner->type = type;
+	runner->ticket = task->ticket;
 	task->runner = runner->id;
 
 	/*
-	 * Fully ordered. It hands the fields above to the next kpool_task_claim(),
-	 * and keeps the callback's reads after the clearing, which pairs with
-	 * the barrier in kpool_task_joins().
+	 * Fully ordered. It hands the task to the next kpool_task_claim(), and
+	 * keeps the callback's reads after the clearing, which pairs with the
+	 * barrier in kpool_task_joins().
 	 */
 	xchg(&task->pool, NULL);
 }
@@ -89,13 +106,11 @@ static __always_inline u64 kpool_runner_call(struct kpool *pool,
 {
 	if (unlikely(runner->drop_reason)) {
 		runner->type->drop(runner->task, runner->drop_reason);
-		return ktime_get_ns();
+	} else {
+		if (unlikely(!runner->times))
+			kpool_runner_find_times(pool, runner);
+		runner->type->run(runner->task);
 	}
-	if (unlikely(!READ_ONCE(runner->name->times))) {
-		kpool_name_add_times(pool, runner->name);
-		runner->start_ns = ktime_get_ns();
-	}
-	runner->type->run(runner->task);
 	return ktime_get_ns();
 }
 
@@ -106,9 +121,9 @@ static __always_inline void kpool_runner_end(struct kpool *pool,
 	lockdep_assert_held(&pool->run_lock);
 
 	if (likely(!runner->drop_reason))
-		kpool_count_run(pool, runner->name,
-				runner->start_ns - runner->queued_ns,
-				now - runner->start_ns);
+		kpool_count_run(runner->times, runner->wait_ns, now - runner->start_ns);
+	else
+		runner->drop_reason = 0;
 	runner->task = NULL;
 	if (unlikely(!list_empty(&runner->parked)))
 		kpool_runner_requeue(pool, runner);

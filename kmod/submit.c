@@ -45,8 +45,7 @@ static __always_inline bool __kpool_enqueue(struct kpool *pool,
 
 	task->ticket = ++pool->tickets;
 	task->queued_ns = now;
-	task->drop_reason = 0;
-	list_add_tail(&task->node, &pool->inbox);
+	kpool_inbox_push(pool, task);
 	return true;
 }
 

@@ -3,13 +3,13 @@
  * The threads behind a pool's workers: making, placing and joining them.
  *
  * Making one can wait for reclaim, which can wait for the pool, so it is left
- * to a work item, the spawner. A thread exits only when told to by another, the
- * reaper, which therefore joins every one.
+ * to a work item, the spawner. Another, the reaper, joins those that retire.
  */
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/kthread.h>
+#include <linux/sched/task.h>
 #include <linux/slab.h>
 #include <uapi/linux/sched/types.h>
 
@@ -105,6 +105,8 @@ int kpool_spawn(struct kpool *pool)
 	kpool_place_thread(pool, thread);
 	wanted = kpool_adopt(pool, worker, thread);
 	if (wanted) {
+		/* Once retired it exits by itself, before it is joined. */
+		get_task_struct(thread);
 		list_add(&worker->thread_node, &pool->threads);
 		/* Until its first wake-up, a thread adds to the load average. */
 		wake_up_process(thread);
@@ -145,6 +147,7 @@ static void kpool_join(struct kpool *pool, struct kpool_worker *worker)
 	mutex_unlock(&pool->mutex);
 
 	kthread_stop(worker->runner.thread);
+	put_task_struct(worker->runner.thread);
 	kpool_worker_free(worker);
 }
 
@@ -164,6 +167,9 @@ void kpool_reaper_work(struct work_struct *work)
 		WRITE_ONCE(pool->state, KPOOL_STATE_TIDYING);
 	kpool_unlock(pool, flags);
 
+	/* All at once, or each would wait for the one before to get a CPU. */
+	list_for_each_entry(worker, &retired, node)
+		wake_up_process(worker->runner.thread);
 	list_for_each_entry_safe(worker, next, &retired, node)
 		kpool_join(pool, worker);
 

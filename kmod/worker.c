@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a worker does: take tasks, run them, search briefly, sleep. */
 
-#include <linux/kthread.h>
 #include <linux/sched/stat.h>
 
 #include "balance.h"
@@ -32,12 +31,12 @@ static bool kpool_search_pays(const struct kpool_worker *worker, u64 now)
 static void kpool_search_learn(struct kpool_worker *worker, bool slept)
 {
 	const struct kpool_runner *runner = &worker->runner;
-	u32 wait_ns = min_t(u64, runner->start_ns - runner->queued_ns, KPOOL_SEARCH_MAX_NS);
+	u32 wait_ns = min_t(u64, runner->wait_ns, KPOOL_SEARCH_MAX_NS);
 
 	if (slept)
 		worker->wake_ns = (3 * worker->wake_ns + wait_ns) / 4;
 
-	if (runner->queued_ns < kpool_search_end_ns(worker))
+	if (runner->start_ns - runner->wait_ns < kpool_search_end_ns(worker))
 		worker->search_score += worker->search_score < KPOOL_SEARCH_SCORE_MAX;
 	else
 		worker->search_score -= worker->search_score > 0;
@@ -55,10 +54,10 @@ static bool kpool_worker_sleep(struct kpool_worker *worker)
 	bool called;
 
 	for (;;) {
-		/* Pairs with the wake-up that follows kpool_call_scout(). */
+		/* Pairs with the wake-up that follows kpool_call_scout(), or the reaper's. */
 		set_current_state(TASK_IDLE);
 		called = READ_ONCE(worker->pool->scout) == worker;
-		if (called || kthread_should_stop())
+		if (called || READ_ONCE(worker->retired))
 			break;
 		schedule();
 	}
@@ -66,27 +65,22 @@ static bool kpool_worker_sleep(struct kpool_worker *worker)
 	return called;
 }
 
-static __always_inline void kpool_worker_begin(struct kpool_worker *worker,
+/* @task is the first on the ready list. */
+static __always_inline void kpool_worker_begin(struct kpool *pool, struct kpool_runner *runner,
 					       struct kpool_task *task, u64 now)
 {
-	struct kpool_runner *runner = &worker->runner;
-	struct kpool *pool = worker->pool;
-
-	list_del(&task->node);
+	kpool_ready_pop(pool, task);
 	pool->active++;
 	kpool_runner_begin(pool, runner, task, now);
 
 	/* Dropping it here, not on the dropper, keeps such drops within the bound. */
-	if (unlikely(runner->start_ns - runner->queued_ns >= pool->patience_ns) &&
-	    runner->type->drop)
+	if (unlikely(runner->wait_ns >= pool->patience_ns) && runner->type->drop)
 		runner->drop_reason = pool->state == KPOOL_STATE_STOP ? -ESHUTDOWN : -ETIMEDOUT;
 }
 
-static __always_inline void kpool_worker_end(struct kpool_worker *worker, u64 now)
+static __always_inline void kpool_worker_end(struct kpool *pool, struct kpool_runner *runner,
+					     u64 now)
 {
-	struct kpool_runner *runner = &worker->runner;
-	struct kpool *pool = worker->pool;
-
 	if (unlikely(runner->drop_reason))
 		kpool_count_drop(pool, runner->name);
 	else
@@ -117,7 +111,7 @@ static void kpool_worker_choose(struct kpool_worker *worker, u64 now)
 
 	if (task) {
 		list_del_init(&worker->node);
-		kpool_worker_begin(worker, task, now);
+		kpool_worker_begin(pool, &worker->runner, task, now);
 		return;
 	}
 
@@ -138,7 +132,7 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 
 	raw_spin_lock(&pool->submit_lock);
 	if (worker->runner.task)
-		kpool_worker_end(worker, now);
+		kpool_worker_end(pool, &worker->runner, now);
 
 	/* Yield between tasks, where it delays none that another worker can take. */
 	if (need_resched() && kpool_has_work(pool) &&
@@ -159,7 +153,7 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 }
 
 /* Runs tasks, from the one just begun, until it is idle or retired. */
-static void kpool_worker_run(struct kpool_worker *worker)
+static noinline void kpool_worker_run(struct kpool_worker *worker)
 {
 	struct kpool_runner *runner = &worker->runner;
 	struct kpool *pool = worker->pool;
@@ -173,10 +167,10 @@ static void kpool_worker_run(struct kpool_worker *worker)
 
 		raw_spin_lock_irqsave(&pool->run_lock, flags);
 		if (likely(!pool->tight)) {
-			kpool_worker_end(worker, now);
+			kpool_worker_end(pool, runner, now);
 			task = kpool_first_ready(pool);
 			if (likely(task && !need_resched() && !kpool_runner_of(pool, task))) {
-				kpool_worker_begin(worker, task, now);
+				kpool_worker_begin(pool, runner, task, now);
 				raw_spin_unlock_irqrestore(&pool->run_lock, flags);
 				continue;
 			}

@@ -11,20 +11,21 @@
 
 #include <linux/types.h>
 
-#define KPOOL_BUCKETS		496
 #define KPOOL_BUCKET_UNIT_BITS	6
 #define KPOOL_BUCKET_STEP_BITS	4
 #define KPOOL_BUCKET_STEPS	(1U << KPOOL_BUCKET_STEP_BITS)
+#define KPOOL_BUCKET_LINEAR_NS	(KPOOL_BUCKET_STEPS << KPOOL_BUCKET_UNIT_BITS)
+#define KPOOL_BUCKET_END_BITS	40
+#define KPOOL_BUCKETS		496
 
 static inline unsigned int kpool_bucket_of(__u64 ns)
 {
-	__u64 units = ns >> KPOOL_BUCKET_UNIT_BITS;
-	unsigned int shift = 63 - KPOOL_BUCKET_STEP_BITS -
-			     __builtin_clzll(units | KPOOL_BUCKET_STEPS);
-	unsigned int bucket = shift * KPOOL_BUCKET_STEPS +
-			      (unsigned int)(units >> shift);
+	unsigned int top_bit = 63 ^ __builtin_clzll(ns | KPOOL_BUCKET_LINEAR_NS);
+	unsigned int shift = top_bit - KPOOL_BUCKET_STEP_BITS;
 
-	return bucket < KPOOL_BUCKETS ? bucket : KPOOL_BUCKETS - 1;
+	if (__builtin_expect(top_bit >= KPOOL_BUCKET_END_BITS, 0))
+		return KPOOL_BUCKETS - 1;
+	return (shift - KPOOL_BUCKET_UNIT_BITS) * KPOOL_BUCKET_STEPS + (unsigned int)(ns >> shift);
 }
 
 /* The least time in @bucket. It ends where @bucket + 1 starts. */
