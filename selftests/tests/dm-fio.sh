@@ -1,0 +1,107 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# fio verifies its data on dm-kpool while everything that can change does.
+
+set -u
+# shellcheck source=selftests/tests/dm-common.bash
+. "$(dirname "$0")/dm-common.bash"
+
+disk=''
+
+unmount()
+{
+	! mountpoint -q /mnt || umount /mnt
+}
+
+resize_under_fio()
+{
+	await_progress
+	kpoolctl set disk core_workers=16 max_workers=32
+	await_progress
+	set_setting disk queue_capacity 2
+	set_setting disk max_workers 3
+	await_progress
+
+	kpoolctl set disk core_workers=0 max_workers=1 queue_capacity=0 keepalive_ms=0
+	wait_for stat_is disk workers 1
+	await_more saturated 20
+	await_progress
+
+	# Workers now come and go with each lull.
+	set_setting disk max_workers 8
+	await_progress
+	kpoolctl set disk growth=queue_first queue_capacity=4
+	await_progress
+}
+
+ext4_survives_resizing()
+{
+	make_loop disk
+	make_top "$disk"
+	# Neither time-out may touch a bio.
+	kpoolctl set disk reject_policy="$1" block_timeout_ms=1 queue_timeout_ms=1
+	mkfs.ext4 -q $DEV
+	mount -o discard $DEV /mnt
+	defer unmount
+
+	start_fio --directory=/mnt --fsync=50 --unlink=1
+	resize_under_fio
+	finish_fio
+	unmount
+
+	expect_nothing_lost
+	remove_mapped top
+	e2fsck -fn "$disk"
+}
+add_cases ext4_survives_resizing abort caller_runs discard discard_oldest block
+
+test_suspend_and_reload_under_io()
+{
+	local option completed
+
+	make_loop disk
+	make_top "$disk"
+	kpoolctl set disk max_workers=2 queue_capacity=4
+	start_fio --filename=$DEV
+
+	for option in --nolockfs --noflush; do
+		await_progress
+		dmsetup suspend $option top
+		defer dmsetup resume top
+		expect_nothing_lost
+		dmsetup resume top
+
+		await_progress
+		completed=$(stat_of disk completed)
+		reload top "0 $SECTORS kpool $disk disk" $option
+		(($(stat_of disk completed) >= completed)) || fail "the figures started again"
+		expect_eq "$(setting_of disk queue_capacity)" 4
+	done
+
+	# The pool goes and comes back, with fio none the wiser.
+	reload top "0 $SECTORS linear $disk 0"
+	[[ ! -e $POOLS/disk ]] || fail "the pool outlasted its last table"
+	reload top "0 $SECTORS kpool $disk disk"
+	await_progress
+	finish_fio
+	expect_nothing_lost
+}
+
+# The one thread that could poll is the one that waits for room.
+test_polled_io_ends_in_a_full_pool()
+{
+	modprobe null_blk memory_backed=1 gb=1 poll_queues=1
+	defer rmmod null_blk
+	make_top /dev/nullb0
+	expect_eq "$(<"/sys/block/$(dmsetup info -c --noheadings -o blkdevname top)/queue/io_poll")" 1
+	kpoolctl set disk max_workers=1 queue_capacity=0
+
+	fio --name=polled --filename=$DEV --thread --clocksource=clock_gettime \
+		--ioengine=io_uring --hipri --direct=1 \
+		--iodepth=8 --rw=randwrite --size=256k --verify=crc32c --verify_state_save=0
+	expect_nothing_lost
+	expect_eq "$(stat_of disk completed)" 128
+}
+
+run_tests "$@"
