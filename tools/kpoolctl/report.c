@@ -74,9 +74,8 @@ static void explain_by_pool(const struct kpool_pool *pool, int err, const char *
 			kpool_error_append(error, "; it belongs to the module %s", pool->module);
 		break;
 	case EBUSY:
-		kpool_error_append(error, strcmp(pool->name, "default") ?
-				   "; unload the modules that use it first" :
-				   "; it ends only with 'rmmod kpool'");
+		if (strcmp(pool->name, "default") != 0)
+			kpool_error_append(error, "; 'lsmod' shows which modules use kpool");
 		break;
 	case ESHUTDOWN:
 		kpool_error_append(error, "; its state is %s: destroy it and create it anew",
