@@ -1,0 +1,150 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+#
+# What the tests of sysfs, netlink, the module parameters and kpoolctl share.
+
+# shellcheck source=selftests/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+# These are written out, not read from kpool_tables.h, so that a slip there shows.
+# The guest has four CPUs.
+declare -A DEFAULTS=(
+	[core_workers]=4 [max_workers]=16 [queue_capacity]=1024 [keepalive_ms]=60000
+	[core_timeout]=0 [growth]=queue_first [reject_policy]=abort [block_timeout_ms]=10000
+	[queue_timeout_ms]=0 [nice]=0 [rt_priority]=0 [cpus]=0-3 [worker_limit]=256
+	[queue_limit]=65536
+)
+# No two alike, and valid singly or together.
+declare -A SAMPLES=(
+	[core_workers]=3 [max_workers]=23 [queue_capacity]=77 [keepalive_ms]=1234
+	[core_timeout]=1 [growth]=workers_first [reject_policy]=discard_oldest
+	[block_timeout_ms]=2147483647 [queue_timeout_ms]=555 [nice]=-7 [rt_priority]=9
+	[cpus]='0,2-3' [worker_limit]=300 [queue_limit]=70000
+)
+declare -A RANGES=(
+	[core_workers]='0 4096' [max_workers]='1 4096' [queue_capacity]='0 16777216'
+	[keepalive_ms]='0 2147483647' [core_timeout]='0 1' [block_timeout_ms]='0 2147483647'
+	[queue_timeout_ms]='0 2147483647' [nice]='-20 19' [rt_priority]='0 99'
+	[worker_limit]='1 4096' [queue_limit]='0 16777216'
+)
+FIGURES=(
+	workers active queued peak_workers peak_queued submitted completed rejected caller_ran
+	dropped cancelled saturated
+)
+LONGEST_NAME=a23456789012345678901234567890123456789012345678
+BAD_NAMES=('' . .. -a .a :a a/b 'a b' 'a%s' $'a\n' $'\xc3\xa9' "${LONGEST_NAME}9")
+
+SAMPLE_WORDS=()
+for key in "${!SAMPLES[@]}"; do
+	SAMPLE_WORDS+=("$key=${SAMPLES[$key]}")
+done
+
+# expect_files POOL FILE=VALUE...
+expect_files()
+{
+	local word value
+
+	for word in "${@:2}"; do
+		IFS= read -rd '' value <"$POOLS/$1/${word%%=*}" || true
+		expect_eq "$value" "${word#*=}"$'\n' "$1/${word%%=*}"
+	done
+}
+
+# expect_defaults POOL [KEY=VALUE...]: every setting but those given has its default.
+expect_defaults()
+{
+	local key
+
+	for key in "${!DEFAULTS[@]}"; do
+		[[ " ${*:2}" == *" $key="* ]] || expect_files "$1" "$key=${DEFAULTS[$key]}"
+	done
+	expect_files "$@"
+}
+
+# expect_pools NAME...: these exist, and no others.
+expect_pools()
+{
+	local pools=("$POOLS"/*)
+
+	expect_eq "${pools[*]##*/}" "$*" pools
+}
+
+# expect_json JSON FILTER [JQ_OPTION...]
+expect_json()
+{
+	jq -e "${@:3}" "$2" <<<"$1" >/dev/null || fail "not $2: $1"
+}
+
+# expect_fields TEXT KEY=VALUE...: TEXT has a line of each key and its value.
+expect_fields()
+{
+	local word
+
+	for word in "${@:2}"; do
+		expect_match $'\n'"$1"$'\n' $'\n'"${word%%=*} +${word#*=} *"$'\n'
+	done
+}
+
+state_is()
+{
+	local state
+
+	read -r state <"$POOLS/$1/state" && [[ $state == "$2" ]]
+}
+
+without_sys_admin()
+{
+	setpriv --bounding-set=-sys_admin --inh-caps=-sys_admin "$@"
+}
+
+# find_workers POOL: sets WORKERS to their pids.
+find_workers()
+{
+	local dir name
+
+	WORKERS=()
+	for dir in /proc/[0-9]*; do
+		if read -r name <"$dir/comm" && [[ $name == "kpool/$1/"* ]]; then
+			WORKERS+=("${dir#/proc/}")
+		fi
+	done 2>/dev/null
+}
+
+# threads_are POOL COUNT: a condition, which also sets WORKERS.
+threads_are()
+{
+	find_workers "$1"
+	((${#WORKERS[@]} == $2))
+}
+
+# workers_have FIELD VALUE: a condition on a field of each of the WORKERS' stat,
+# numbered as in proc(5). VALUE is a glob.
+workers_have()
+{
+	local pid fields
+
+	for pid in "${WORKERS[@]}"; do
+		read -ra fields <"/proc/$pid/stat"
+		# shellcheck disable=SC2053
+		[[ ${fields[$1 - 1]} == $2 ]] || return
+	done
+	((${#WORKERS[@]}))
+}
+
+# workers_may_use LIST: a condition on the affinity of each of the WORKERS.
+workers_may_use()
+{
+	local pid status
+
+	for pid in "${WORKERS[@]}"; do
+		IFS= read -rd '' status <"/proc/$pid/status" || true
+		[[ $status == *$'Cpus_allowed_list:\t'"$1"$'\n'* ]] || return
+	done
+	((${#WORKERS[@]}))
+}
+
+# occupy POOL COUNT: submits tasks that sleep until the pool is stopped.
+occupy()
+{
+	kpoolctl load "$1" --sleep 3600s --count "$2" >/dev/null
+}
