@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Assertions, and what can be seen of other threads from outside kpool. */
+#include <linux/random.h>
+#include <linux/rcupdate.h>
+#include <linux/sched/signal.h>
+
+#include "test.h"
+
+void check_eq(s64 got, s64 want, const char *where, const char *what)
+{
+	require(got == want, where, "%s is %lld, not %lld", what, got, want);
+}
+
+void poll_again(unsigned long since, const char *where, const char *what)
+{
+	/* Most waits are short; a long one should leave the CPUs to the pool. */
+	unsigned int us = jiffies - since > HZ / 20 ? 5000 : 200;
+
+	require(jiffies - since < PATIENCE && !case_is_over(), where, "never true: %s", what);
+	usleep_range(us, 2 * us);
+}
+
+bool has_lasted(ktime_t since, unsigned int ms)
+{
+	return ktime_ms_delta(ktime_get(), since) + jiffies_to_msecs(1) >= ms;
+}
+
+void spin_up_to_us(unsigned int us)
+{
+	ndelay(get_random_u32() % (us * NSEC_PER_USEC));
+}
+
+struct census take_census(const char *prefix)
+{
+	struct census census = {};
+	struct task_struct *thread;
+
+	rcu_read_lock();
+	for_each_process(thread) {
+		if (thread == current || !strstarts(thread->comm, prefix))
+			continue;
+		/* A thread that has been joined stays listed while it exits. */
+		if (!(thread->flags & PF_KTHREAD) || thread->flags & PF_EXITING)
+			continue;
+		census.threads++;
+		/* Unlike task_is_running(), this counts a wake-up that is on its way. */
+		census.runnable += task_state_to_char(thread) == 'R' || READ_ONCE(thread->on_cpu);
+		census.loading += task_state_to_char(thread) == 'D';
+		census.switches += thread->nvcsw + thread->nivcsw;
+	}
+	rcu_read_unlock();
+	return census;
+}
+
+bool all_quiet(void)
+{
+	/* One pass could miss work that moves to a thread it has already seen. */
+	struct census first = take_census(""), second = take_census("");
+
+	return !first.runnable && !second.runnable && first.switches == second.switches;
+}

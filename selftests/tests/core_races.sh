@@ -1,0 +1,12 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# guest: kernels=6.12,6.1
+#
+# Submits that race each other, cancels, flushes, live changes and shutdown.
+
+set -u
+# shellcheck source=selftests/kmod/cases.sh
+. "$(dirname "$0")/../kmod/cases.sh"
+
+add_groups race storm
+run_tests "$@"
