@@ -82,7 +82,7 @@ static int dm_kpool_map(struct dm_target *ti, struct bio *bio)
 	bio_set_dev(bio, line->dev->bdev);
 	if (bio_sectors(bio))
 		bio->bi_iter.bi_sector = dm_target_offset(ti, bio->bi_iter.bi_sector);
-	/* The thread that should poll for it may be asleep in here, waiting for room. */
+	/* No one polls for one part of a split bio while the next waits here for room. */
 	bio_clear_polled(bio);
 
 	kpool_task_init(&io->task, dm_kpool_task_type(bio));

@@ -88,20 +88,23 @@ test_suspend_and_reload_under_io()
 	expect_nothing_lost
 }
 
-# The one thread that could poll is the one that waits for room.
+# A bio can be polled for only once all of it is submitted. This one spans two lines,
+# and its second half waits for the worker that its first half holds.
 test_polled_io_ends_in_a_full_pool()
 {
-	modprobe null_blk memory_backed=1 gb=1 poll_queues=1
+	local name
+
+	modprobe null_blk nr_devices=2 memory_backed=1 gb=1 poll_queues=1
 	defer rmmod null_blk
-	make_top /dev/nullb0
-	expect_eq "$(<"/sys/block/$(dmsetup info -c --noheadings -o blkdevname top)/queue/io_poll")" 1
+	make_mapped top $'0 8 kpool /dev/nullb0 disk\n8 8 kpool /dev/nullb1 disk'
+	name=$(dmsetup info --columns --noheadings --options blkdevname top)
+	expect_eq "$(<"/sys/block/$name/queue/io_poll")" 1
 	kpoolctl set disk max_workers=1 queue_capacity=0
 
-	fio --name=polled --filename=$DEV --thread --clocksource=clock_gettime \
-		--ioengine=io_uring --hipri --direct=1 \
-		--iodepth=8 --rw=randwrite --size=256k --verify=crc32c --verify_state_save=0
+	fio --name=polled --filename=$DEV --thread --clocksource=clock_gettime --direct=1 \
+		--ioengine=io_uring --hipri --rw=write --bs=8k --verify=crc32c --verify_state_save=0
 	expect_nothing_lost
-	expect_eq "$(stat_of disk completed)" 128
+	expect_eq "$(stat_of disk completed)" 4
 }
 
 run_tests "$@"
