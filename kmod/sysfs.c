@@ -110,16 +110,37 @@ static const struct attribute_group *kpool_groups[] = {
 	NULL
 };
 
+static void kpool_device_release(struct device *dev)
+{
+	kfree(dev);
+}
+
 static struct class kpool_class = {
 	.name = "kpool",
 	.dev_groups = kpool_groups,
+	.dev_release = kpool_device_release,
 };
 
 /* All files exist before udev hears of the pool. */
 int kpool_sysfs_add(struct kpool *pool)
 {
-	pool->device = device_create(&kpool_class, NULL, 0, pool, "%s", pool->name);
-	return PTR_ERR_OR_ZERO(pool->device);
+	struct device *dev = kzalloc(sizeof(*dev), GFP_KERNEL);
+	int err;
+
+	if (!dev)
+		return -ENOMEM;
+
+	device_initialize(dev);
+	dev->class = &kpool_class;
+	dev_set_drvdata(dev, pool);
+	device_set_pm_not_required(dev);
+
+	err = dev_set_name(dev, "%s", pool->name) ?: device_add(dev);
+	if (err)
+		put_device(dev);
+	else
+		pool->device = dev;
+	return err;
 }
 
 /* Waits out the reads and writes under way, so the files need no reference. */
