@@ -4,12 +4,13 @@
 
 O ?= .
 LIB := ../../tools/lib
+SHARED := $(addprefix $(LIB)/,failure.c load.c transport.c)
 FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -iquote $(LIB) -I../../uapi \
 	$(shell pkg-config --cflags libnl-genl-3.0)
 
 .PHONY: tidy
 
-$(O)/kpool-raw: kpool-raw.c $(LIB)/transport.c $(LIB)/failure.c $(wildcard $(LIB)/*.h ../../uapi/*.h)
+$(O)/kpool-raw: kpool-raw.c $(SHARED) $(wildcard $(LIB)/*.h ../../uapi/*.h)
 	$(CC) $(FLAGS) -O2 -o $@ $(filter %.c,$^) $(shell pkg-config --libs libnl-genl-3.0)
 
 tidy:

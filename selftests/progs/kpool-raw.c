@@ -7,8 +7,9 @@
  *   do COMMAND [ATTRIBUTE...]     prints "ok", or the errno's name and the reason
  *   dump COMMAND [ATTRIBUTE...]   the same
  *   euid UID                      changes user, and with that the capabilities
+ *   finish                        waits for the load's tasks, and closes the socket
  *
- * The steps share one socket, which the first request opens. An attribute is
+ * The steps share one socket, which the next request opens. An attribute is
  * TYPE:u8=N, TYPE:u32=N, TYPE:u64=N, TYPE:string=TEXT, TYPE:bytes=TEXT (with no
  * NUL), or TYPE:nest, which holds those up to "end". COMMAND and TYPE are numbers.
  */
@@ -18,6 +19,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "load.h"
 #include "transport.h"
 
 static long long number(const char *text)
@@ -69,12 +71,28 @@ static int ignore_reply(struct nlmsghdr *reply, void *item)
 	return 0;
 }
 
+static void finish_load(struct kpool_client *client)
+{
+	struct kpool_load_progress progress;
+
+	do {
+		usleep(500);
+		if (kpool_load_get(client, &progress))
+			errx(2, "%s", client->error.text);
+	} while (progress.submitting || progress.unfinished);
+	kpool_client_close(client);
+}
+
 static void run_step(struct kpool_client *client, char **words)
 {
 	struct kpool_request request = { 0, put_attributes, words + 2, ignore_reply, 1 };
 	void *replies = NULL;
 	int result;
 
+	if (words[0] && !strcmp(words[0], "finish")) {
+		finish_load(client);
+		return;
+	}
 	if (!words[0] || !words[1])
 		errx(2, "a step needs a verb and a number");
 	if (!strcmp(words[0], "euid")) {

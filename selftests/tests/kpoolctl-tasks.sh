@@ -70,23 +70,6 @@ test_sums_by_pool_and_by_module()
 	expect_match "$(kpoolctl tasks --by-module)" $'^MODULE +COUNT .*\nkpool +9 '
 }
 
-# A wide histogram for each of many names also takes the dump past one message.
-test_names_past_64_add_up_under_other()
-{
-	local i
-
-	kpoolctl load default --noop --wait
-	kpoolctl create q core_workers=1
-	for i in {1..67}; do
-		kpoolctl load q --noop --count 20 --name "n$i"
-	done >/dev/null
-	wait_for stat_is q completed 1340
-	kpoolctl load q --noop --name n1 --wait
-	expect_json "$(kpoolctl -j tasks)" 'map([.pool, .name, .count]) ==
-		[["default", "load", 1], ["q", "n1", 21]] +
-		[range(2; 65) | ["q", "n\(.)", 20]] + [["q", "other", 60]]'
-}
-
 test_hostile_names_stay_text()
 {
 	local name text json

@@ -112,7 +112,7 @@ test_cli_py_reads_histograms()
 		all(.wait, .run; .buckets | add == 5 and first > 0 and last > 0))'
 }
 
-test_dump_spans_many_messages()
+test_pool_dump_spans_many_messages()
 {
 	local i names=(default p) name rest listed=()
 
@@ -127,6 +127,25 @@ test_dump_spans_many_messages()
 		listed+=("$name")
 	done <"$SCRATCH/list"
 	expect_eq "${listed[*]}" "NAME ${names[*]}"
+}
+
+# With names this long each takes 250 bytes, so the dump resumes inside a pool.
+test_task_names_past_64_add_up_under_other()
+{
+	local pool i
+
+	for pool in "${LONGEST_NAME:1}"{a,b,c}; do
+		step ok 'do' pool_create "pool_name:string=$pool"
+		for i in {101..167} 101; do
+			step ok 'do' load_start "load_pool:string=$pool" \
+				"load_name:string=${LONGEST_NAME:20}$i"
+			step '' finish
+		done
+	done
+	run_steps
+	expect_json "$(kpoolctl -j tasks)" 'group_by(.pool) | length == 3 and
+		all(map([(.name | sub("^[0-9]{28}"; "")), .count]) | sort ==
+		    [["101", 2]] + [range(102; 165) | [tostring, 1]] + [["other", 3]])'
 }
 
 test_bad_setting_changes_nothing()

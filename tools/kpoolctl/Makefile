@@ -33,7 +33,7 @@ libraries:
 	@mkdir -p $(O)
 
 tidy:
-	clang-tidy --quiet --header-filter='(^|/)(lib|kpoolctl)/[a-z]*\.h|^\./' $(SOURCES) -- $(FLAGS)
+	clang-tidy --quiet --header-filter='^[.]|/tools/' $(SOURCES) -- $(FLAGS)
 
 clean:
 	rm -f $(O)/kpoolctl $(OBJECTS)
