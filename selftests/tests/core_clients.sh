@@ -8,7 +8,7 @@ set -u
 # shellcheck source=selftests/kmod/cases.sh
 . "$(dirname "$0")/../kmod/cases.sh"
 
-# Unloading and reloading are slow under emulation.
+# For the hundred reloads.
 TIME_LIMIT=240
 
 expect_unstoppable()
@@ -34,6 +34,11 @@ kpool_threads()
 			echo "$name"
 		fi
 	done 2>/dev/null
+}
+
+has_workers()
+{
+	[[ $(kpool_threads) == *kpool/default/* ]]
 }
 
 no_kpool_threads()
@@ -95,13 +100,16 @@ test_hundred_reloads_leave_no_thread()
 
 	module=$(modinfo -n kpool)
 	rmmod kpool_test kpool
+	# Being static, busybox starts several times faster than kmod's tools.
 	for ((round = 0; round < 100; round++)); do
-		insmod "$module" core_workers=3
+		busybox insmod "$module" core_workers=3
 		kpoolctl prestart default
-		# Half of the unloads race the workers' creation.
-		((round % 2)) || wait_for stat_is default workers 3
-		rmmod kpool
+		stat_is default workers 3 || fail "round $round started no workers"
+		# The figure counts threads still being created, so check on the real ones too.
+		((round % 25)) || wait_for has_workers
+		busybox rmmod kpool
 	done
+	[[ ! -e /sys/module/kpool ]] || fail "kpool is still loaded"
 	# A joined thread stays listed for a moment.
 	wait_for no_kpool_threads
 }
