@@ -82,33 +82,37 @@ int kpool_admit(struct kpool *pool, struct kpool_task *task, bool own)
 	return KPOOL_QUEUED;
 }
 
+/* Queues @task if a fresh count shows room for it, and notes a new peak. */
+static bool kpool_submit_near_limit(struct kpool *pool, struct kpool_task *task, u64 now)
+{
+	unsigned long unfinished;
+
+	pool->released_seen = READ_ONCE(pool->released);
+	unfinished = pool->tickets - pool->released_seen;
+	if (unfinished >= pool->admit_limit || !__kpool_enqueue(pool, task, now))
+		return false;
+
+	if (unfinished >= pool->quiet_limit) {
+		pool->quiet_limit++;
+		pool->peak_queued++;
+	}
+	return true;
+}
+
 /* The usual submit, which only queues. Returns false if this is not one. */
 static __always_inline bool kpool_submit_fast(struct kpool *pool, struct kpool_task *task)
 {
-	struct task_struct *wake = NULL;
-	unsigned long unfinished, flags;
 	u64 now = ktime_get_ns();
+	unsigned long flags;
 	bool queued;
 
 	raw_spin_lock_irqsave(&pool->submit_lock, flags);
-
 	/* An old count errs on the safe side, and spares the workers' cache line. */
-	unfinished = pool->tickets - pool->released_seen;
-	if (unlikely(unfinished >= pool->quiet_limit)) {
-		pool->released_seen = READ_ONCE(pool->released);
-		unfinished = pool->tickets - pool->released_seen;
-	}
-
-	queued = likely(unfinished < pool->admit_limit) && __kpool_enqueue(pool, task, now);
-	if (likely(queued)) {
-		if (unlikely(unfinished >= pool->quiet_limit)) {
-			pool->quiet_limit++;
-			pool->peak_queued++;
-		}
-		wake = kpool_call_scout(pool);
-	}
-
-	kpool_unlock_and_wake(&pool->submit_lock, flags, wake);
+	if (likely((unsigned long)pool->tickets - pool->released_seen < pool->quiet_limit))
+		queued = __kpool_enqueue(pool, task, now);
+	else
+		queued = kpool_submit_near_limit(pool, task, now);
+	kpool_unlock_and_wake(&pool->submit_lock, flags, queued ? kpool_call_scout(pool) : NULL);
 	return queued;
 }
 
