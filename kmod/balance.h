@@ -3,7 +3,7 @@
 #ifndef _KPOOL_BALANCE_H
 #define _KPOOL_BALANCE_H
 
-#include "pool.h"
+#include "queue.h"
 
 void kpool_balance(struct kpool *pool);
 void kpool_add_workers(struct kpool *pool, unsigned int count);

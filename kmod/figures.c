@@ -135,6 +135,16 @@ struct kpool_times *kpool_name_times(struct kpool *pool, struct kpool_name *name
 	return times;
 }
 
+u64 kpool_histogram_count(const struct kpool_histogram *histogram)
+{
+	unsigned int bucket;
+	u64 count = 0;
+
+	for (bucket = 0; bucket < KPOOL_BUCKETS; bucket++)
+		count += histogram->buckets[bucket];
+	return count;
+}
+
 /* Copies one slot as it is at one instant. Returns false past the last. */
 bool kpool_name_read(struct kpool *pool, unsigned int slot,
 		     struct kpool_name *name, struct kpool_times *times)

@@ -5,7 +5,7 @@
 
 #include <kpool_histogram.h>
 
-#include "pool.h"
+#include "queue.h"
 
 #define KPOOL_NAMES_MAX		64
 #define KPOOL_NAME_CACHE_SIZE	64
@@ -18,7 +18,6 @@ struct kpool_histogram {
 
 /* R. Workers hold that lock between tasks anyway, so one copy serves all CPUs. */
 struct kpool_times {
-	u64 count;
 	struct kpool_histogram wait;
 	struct kpool_histogram run;
 };
@@ -65,6 +64,7 @@ struct kpool_names *kpool_names_new(void);
 void kpool_names_free(struct kpool_names *names);
 struct kpool_name *kpool_name_of(struct kpool *pool, struct kpool_task_type *type);
 struct kpool_times *kpool_name_times(struct kpool *pool, struct kpool_name *name);
+u64 kpool_histogram_count(const struct kpool_histogram *histogram);
 bool kpool_name_read(struct kpool *pool, unsigned int slot,
 		     struct kpool_name *name, struct kpool_times *times);
 
@@ -86,7 +86,6 @@ static __always_inline void kpool_histogram_add(struct kpool_histogram *histogra
 static __always_inline void kpool_count_run(struct kpool_times *times,
 					    u64 wait_ns, u64 run_ns)
 {
-	times->count++;
 	kpool_histogram_add(&times->wait, wait_ns);
 	kpool_histogram_add(&times->run, run_ns);
 }

@@ -159,6 +159,7 @@ struct kpool_nl_task {
 	struct kpool *pool;
 	struct kpool_name name;
 	struct kpool_times times;
+	u64 count;
 };
 
 static int kpool_nl_put_histogram(struct sk_buff *skb, int type,
@@ -196,7 +197,7 @@ static int kpool_nl_fill_task(struct sk_buff *skb, void *data)
 	return nla_put_string(skb, KPOOL_A_TASK_POOL, task->pool->name) ?:
 	       nla_put_string(skb, KPOOL_A_TASK_NAME, name->name) ?:
 	       nla_put_string(skb, KPOOL_A_TASK_MODULE, name->module) ?:
-	       nla_put_u64_64bit(skb, KPOOL_A_TASK_COUNT, task->times.count, KPOOL_A_TASK_PAD) ?:
+	       nla_put_u64_64bit(skb, KPOOL_A_TASK_COUNT, task->count, KPOOL_A_TASK_PAD) ?:
 	       nla_put_u64_64bit(skb, KPOOL_A_TASK_REJECTED, name->rejected, KPOOL_A_TASK_PAD) ?:
 	       nla_put_u64_64bit(skb, KPOOL_A_TASK_DROPPED, name->dropped, KPOOL_A_TASK_PAD) ?:
 	       kpool_nl_put_histogram(skb, KPOOL_A_TASK_WAIT, &task->times.wait) ?:
@@ -215,9 +216,9 @@ static int kpool_nl_dump_names(struct sk_buff *skb, struct netlink_callback *cb,
 
 	task->pool = pool;
 	for (; kpool_name_read(pool, cursor->slot, &task->name, &task->times); cursor->slot++) {
+		task->count = kpool_histogram_count(&task->times.run);
 		/* "other" shows only once it is used. */
-		if (!cursor->slot && !task->times.count && !task->name.rejected &&
-		    !task->name.dropped)
+		if (!cursor->slot && !task->count && !task->name.rejected && !task->name.dropped)
 			continue;
 		err = kpool_nl_dump_one(skb, cb, KPOOL_CMD_TASK_GET, kpool_nl_fill_task, task);
 		if (err)

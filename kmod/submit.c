@@ -106,7 +106,7 @@ static __always_inline bool kpool_submit_fast(struct kpool *pool, struct kpool_t
 	unsigned long flags;
 	bool queued;
 
-	raw_spin_lock_irqsave(&pool->submit_lock, flags);
+	flags = kpool_spin_lock(&pool->submit_lock);
 	/* An old count errs on the safe side, and spares the workers' cache line. */
 	if (likely((unsigned long)pool->tickets - pool->released_seen < pool->quiet_limit))
 		queued = __kpool_enqueue(pool, task, now);

@@ -81,18 +81,30 @@ static __always_inline void kpool_worker_begin(struct kpool *pool, struct kpool_
 static __always_inline void kpool_worker_end(struct kpool *pool, struct kpool_runner *runner,
 					     u64 now)
 {
+	pool->active--;
+	kpool_release_room(pool);
 	if (unlikely(runner->drop_reason))
 		kpool_count_drop(pool, runner->name);
 	else
 		pool->completed++;
-	pool->active--;
-	kpool_release_room(pool);
 	kpool_runner_end(pool, runner, now);
 }
 
-static struct kpool_task *kpool_first_ready(struct kpool *pool)
+/* Begins the first ready task, if there is one and nothing stands in its way. */
+static __always_inline bool kpool_worker_go_on(struct kpool *pool, struct kpool_runner *runner,
+					       u64 now)
 {
-	return list_first_entry_or_null(&pool->ready, struct kpool_task, node);
+	struct kpool_task *task;
+
+	if (unlikely(list_empty(&pool->ready) || need_resched()))
+		return false;
+
+	task = list_first_entry(&pool->ready, struct kpool_task, node);
+	if (unlikely(kpool_runner_of(pool, task)))
+		return false;
+
+	kpool_worker_begin(pool, runner, task, now);
+	return true;
 }
 
 /* Begins the oldest task that can start, or else joins the idle workers. */
@@ -106,7 +118,7 @@ static void kpool_worker_choose(struct kpool_worker *worker, u64 now)
 	/* Each runner parks one task at most, so this is short. */
 	list_splice_tail_init(&pool->inbox, &pool->ready);
 	do {
-		task = kpool_first_ready(pool);
+		task = list_first_entry_or_null(&pool->ready, struct kpool_task, node);
 	} while (task && kpool_task_park(pool, task));
 
 	if (task) {
@@ -157,26 +169,25 @@ static noinline void kpool_worker_run(struct kpool_worker *worker)
 {
 	struct kpool_runner *runner = &worker->runner;
 	struct kpool *pool = worker->pool;
-	struct kpool_task *task;
 	unsigned long flags;
 	u64 now;
 
-	do {
+	for (;;) {
 		/* One clock read ends this task and starts the next. */
 		now = kpool_runner_call(pool, runner);
 
-		raw_spin_lock_irqsave(&pool->run_lock, flags);
+		flags = kpool_spin_lock(&pool->run_lock);
 		if (likely(!pool->tight)) {
 			kpool_worker_end(pool, runner, now);
-			task = kpool_first_ready(pool);
-			if (likely(task && !need_resched() && !kpool_runner_of(pool, task))) {
-				kpool_worker_begin(pool, runner, task, now);
-				raw_spin_unlock_irqrestore(&pool->run_lock, flags);
+			if (kpool_worker_go_on(pool, runner, now)) {
+				kpool_spin_unlock(&pool->run_lock, flags);
 				continue;
 			}
 		}
 		kpool_worker_regroup(worker, flags, now);
-	} while (runner->task);
+		if (!runner->task)
+			return;
+	}
 }
 
 /* An idle worker's look at the queue. Returns true if it began a task. */
