@@ -36,6 +36,16 @@ _select_tests()
 	done
 }
 
+_load_modules()
+{
+	local module
+
+	for module in "${MODULES[@]}"; do
+		# shellcheck disable=SC2086 # the parameters are separate words
+		modprobe $module || return
+	done
+}
+
 # /proc/modules lists the newest first, so clients come before what they use.
 _unload_modules()
 {
@@ -62,17 +72,12 @@ _run_deferred()
 
 _test_body()
 {
-	local _module
-
 	set -eE
 	shopt -s inherit_errexit
 	trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: status $? from: $BASH_COMMAND" >&2' ERR
 	trap _run_deferred EXIT
 
-	for _module in "${MODULES[@]}"; do
-		# shellcheck disable=SC2086 # the parameters are separate words
-		modprobe $_module
-	done
+	((!RELOAD)) || _load_modules
 	if declare -F setup >/dev/null; then
 		setup
 	fi
@@ -162,7 +167,9 @@ _run_test()
 	{
 		_with_time_limit _test_body "$1"
 		_failures=$?
-		_with_time_limit _unload_modules
+		if ((RELOAD)) || [[ $1 == "${_tests[-1]}" ]]; then
+			_with_time_limit _unload_modules
+		fi
 		_stuck=$?
 		_check_kernel "$_health" || _failures=1
 	} >>"$SCRATCH/.output" 2>&1

@@ -30,8 +30,9 @@ fi
 # shellcheck source=selftests/guest/trouble.sh
 . "$KPOOL_TOP/selftests/guest/trouble.sh"
 
-# A file may change these three.
+# A file may change these four.
 MODULES=(kpool)	# each is "NAME [PARAMETER...]"; empty if the tests load their own
+RELOAD=1	# 0 loads MODULES once, for tests that undo all they do
 TIME_LIMIT=60	# seconds for each test
 WAIT_LIMIT=20	# seconds for each wait_for
 
@@ -45,7 +46,7 @@ fail()
 {
 	local i=1
 
-	while [[ ${BASH_SOURCE[i]} == "${BASH_SOURCE[0]}" ]]; do
+	while [[ ${BASH_SOURCE[i]} != "$0" && ${BASH_SOURCE[i + 1]-} ]]; do
 		i=$((i + 1))
 	done
 	echo "${BASH_SOURCE[i]##*/}:${BASH_LINENO[i - 1]}: $*" >&2
@@ -173,6 +174,7 @@ run_tests()
 	ktap_set_plan "${#_tests[@]}"
 	# The file may have loaded a module to list its cases.
 	_unload_modules || ktap_exit_fail_msg "cannot unload the modules"
+	((RELOAD)) || _load_modules || ktap_exit_fail_msg "cannot load the modules"
 	for _name in "${_tests[@]}"; do
 		_run_test "$_name"
 	done

@@ -238,6 +238,7 @@ attribute-sets:
         type: string
       -
         name: kind
+        doc: noop if absent.
         type: u32
         enum: load-kind
       -

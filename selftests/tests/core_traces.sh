@@ -20,7 +20,7 @@ jdk()
 	expect_eq "$(<"$CASES/report")" "${#lines[@]} steps"
 }
 
-load_once
+RELOAD=0
 files=("$TRACES"/*.trace)
 add_cases jdk "${files[@]##*/}"
 run_tests "$@"
