@@ -120,7 +120,8 @@ static void kpool_serve_backlog(struct kpool *pool)
 /* Works out what the two fast paths may do without asking. */
 static void kpool_set_limits(struct kpool *pool)
 {
-	bool guarded = pool->state != KPOOL_STATE_RUNNING || pool->draining || pool->cancellers;
+	bool guarded = pool->state != KPOOL_STATE_RUNNING || pool->draining ||
+		       !list_empty(&pool->cancels);
 	bool tight = pool->workers > pool->config.max_workers || pool->parked ||
 		     !list_empty(&pool->blocked);
 

@@ -13,8 +13,7 @@
 
 void kpool_dropper_kick(struct kpool *pool)
 {
-	queue_work(pool->initial.flags & KPOOL_RECLAIM ? kpool_reclaim_wq : kpool_chores_wq,
-		   &pool->dropper);
+	queue_work(pool->drop_wq, &pool->dropper);
 }
 
 /* Moves a queued task to the drops. It gives up its room, but stays pending. */
@@ -22,7 +21,7 @@ void kpool_doom(struct kpool *pool, struct kpool_task *task, int reason)
 {
 	kpool_assert_locked(pool);
 
-	task->drop_reason = reason;
+	task->drop_errno = -reason;
 	list_move_tail(&task->node, &pool->drops);
 	pool->drops_waiting++;
 	pool->aside++;
@@ -61,36 +60,25 @@ void kpool_doom_backlog(struct kpool *pool)
 	kpool_commit(pool, flags);
 }
 
+/* Drops a doomed task that is in no callback here. Lets go of the locks meanwhile. */
+unsigned long kpool_drop(struct kpool *pool, struct kpool_task *task, unsigned long flags)
+	__must_hold(&pool->run_lock) __must_hold(&pool->submit_lock)
+{
+	int reason = -task->drop_errno;
+
+	task->drop_errno = 0;
+	pool->drops_waiting--;
+	return kpool_call_here(pool, task, reason, flags);
+}
+
 void kpool_dropper_work(struct work_struct *work)
 {
 	struct kpool *pool = container_of(work, struct kpool, dropper);
-	struct kpool_runner runner;
+	unsigned long flags = kpool_lock(pool);
 	struct kpool_task *task;
-	unsigned long flags;
-	u64 now = 0;
 
-	flags = kpool_lock(pool);
-	kpool_runner_join(pool, &runner, current, false);
-
-	while ((task = list_first_entry_or_null(&pool->drops, struct kpool_task, node))) {
-		if (kpool_task_park(pool, task))
-			continue;
-
-		list_del(&task->node);
-		pool->drops_waiting--;
-		runner.drop_reason = task->drop_reason;
-		task->drop_reason = 0;
-		kpool_runner_begin(pool, &runner, task, now);
-		kpool_commit(pool, flags);
-
-		now = kpool_runner_call(pool, &runner);
-		cond_resched();
-
-		flags = kpool_lock(pool);
-		kpool_runner_end(pool, &runner, now);
-		pool->aside--;
-	}
-
-	kpool_runner_leave(pool, &runner);
+	while ((task = list_first_entry_or_null(&pool->drops, struct kpool_task, node)))
+		if (!kpool_task_park(pool, task))
+			flags = kpool_drop(pool, task, flags);
 	kpool_commit(pool, flags);
 }

@@ -59,16 +59,18 @@ static bool kpool_load_cut_short(struct kpool_load *load)
 static void kpool_load_spin(struct kpool_load *load)
 {
 	s64 left_ns = load->plan.time_ns;
-	u64 before, now = ktime_get_ns();
-	unsigned long switches;
+	unsigned long before = READ_ONCE(current->nivcsw), switches;
+	u64 then = ktime_get_ns(), now;
 
 	while (left_ns > 0 && !kpool_load_cut_short(load) && !signal_pending(current)) {
-		switches = READ_ONCE(current->nivcsw);
-		before = now;
 		cond_resched();
+		switches = READ_ONCE(current->nivcsw);
 		now = ktime_get_ns();
-		if (switches == READ_ONCE(current->nivcsw))
-			left_ns -= now - before;
+		/* @before was read ahead of @then, so the two counts bracket both times. */
+		if (before == READ_ONCE(current->nivcsw))
+			left_ns -= now - then;
+		before = switches;
+		then = now;
 	}
 }
 

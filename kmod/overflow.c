@@ -29,8 +29,8 @@ struct kpool_request {
 	bool asked;			/* the custom handler has given @answer */
 	enum kpool_policy answer;
 
-	/* Under caller_runs. */
-	struct kpool_runner runner;
+	/* A callback of the task that is known to be over. */
+	struct kpool_call ended;
 
 	/* While it is blocked. */
 	struct list_head node;		/* B */
@@ -49,35 +49,23 @@ static int kpool_count_result(struct kpool *pool, struct kpool_task *task, int r
 	return result;
 }
 
+/* Takes the task for kpool_call_here(). Its ticket lets flushes wait for it. */
 static int kpool_run_in_caller(struct kpool *pool, struct kpool_request *request)
 {
 	struct kpool_task *task = request->task;
 
-	if (!(request->flags & KPOOL_MAY_RUN) || request->depth >= KPOOL_NESTING_MAX ||
-	    kpool_runner_of(pool, task))
+	if (!(request->flags & KPOOL_MAY_RUN) || request->depth >= KPOOL_NESTING_MAX)
+		return -EBUSY;
+	if (!kpool_task_at_rest(pool, task) &&
+	    !kpool_same_call(kpool_latest_call(task), request->ended))
 		return -EBUSY;
 	if (!kpool_enqueue(pool, task))
 		return KPOOL_PENDING;
 
-	/* It keeps its ticket, so flushes and cancels wait for it like any other. */
-	list_del(&task->node);
 	kpool_release_room(pool);
 	pool->aside++;
 	pool->caller_ran++;
-	kpool_runner_join(pool, &request->runner, current, false);
-	kpool_runner_begin(pool, &request->runner, task, 0);
 	return KPOOL_RAN;
-}
-
-static void kpool_finish_in_caller(struct kpool *pool, struct kpool_runner *runner)
-{
-	u64 now = kpool_runner_call(pool, runner);
-	unsigned long flags = kpool_lock(pool);
-
-	kpool_runner_end(pool, runner, now);
-	kpool_runner_leave(pool, runner);
-	pool->aside--;
-	kpool_commit(pool, flags);
 }
 
 /* Skips what the free workers are about to take, however slow they are to start. */
@@ -231,14 +219,23 @@ static int kpool_overflow(struct kpool *pool, struct kpool_request *request)
 
 static int kpool_judge(struct kpool *pool, struct kpool_request *request)
 {
-	unsigned long flags = kpool_lock(pool);
+	struct kpool_call latest = kpool_latest_call(request->task);
+	unsigned long flags;
 	int result;
 
+	/* Another pool cannot be asked from under this one's locks. */
+	if ((request->flags & KPOOL_MAY_RUN) && latest.pool_id != pool->id &&
+	    kpool_call_ended(latest, request->task))
+		request->ended = latest;
+
+	flags = kpool_lock(pool);
 	request->depth = kpool_callback_depth(pool);
 	result = kpool_admit(pool, request->task, request->depth);
 	if (result == -EBUSY)
 		result = kpool_overflow(pool, request);
 	kpool_count_result(pool, request->task, result);
+	if (result == KPOOL_RAN)
+		flags = kpool_call_here(pool, request->task, 0, flags);
 	kpool_commit(pool, flags);
 	return result;
 }
@@ -250,9 +247,7 @@ int kpool_submit_slow(struct kpool *pool, struct kpool_task *task, unsigned int 
 
 	do {
 		result = kpool_judge(pool, &request);
-		if (result == KPOOL_RAN) {
-			kpool_finish_in_caller(pool, &request.runner);
-		} else if (result == KPOOL_BLOCKED) {
+		if (result == KPOOL_BLOCKED) {
 			result = kpool_wait_for_room(pool, &request);
 		} else if (result == KPOOL_ASK) {
 			request.answer = pool->initial.reject(pool, task, flags);

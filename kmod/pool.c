@@ -4,6 +4,7 @@
 #include <linux/ctype.h>
 #include <linux/slab.h>
 #include <linux/string.h>
+#include <linux/xarray.h>
 
 #include "balance.h"
 #include "drop.h"
@@ -12,7 +13,10 @@
 #include "threads.h"
 
 struct workqueue_struct *kpool_chores_wq;
-struct workqueue_struct *kpool_reclaim_wq;
+
+/* Every pool whose memory is in use, listed or not, by id. Read under RCU. */
+static DEFINE_XARRAY_ALLOC1(kpool_all);
+static u32 kpool_next_id;
 
 /* The pools being stopped: nearly always none. Nests outside any run_lock. */
 static DEFINE_RAW_SPINLOCK(kpool_stopping_lock);
@@ -22,21 +26,11 @@ int __init kpool_chores_init(void)
 {
 	/* As wide as can be, since each pool with a slow drop takes up a place. */
 	kpool_chores_wq = alloc_workqueue("kpool_chores", WQ_UNBOUND, WQ_MAX_ACTIVE);
-	if (!kpool_chores_wq)
-		return -ENOMEM;
-
-	kpool_reclaim_wq = alloc_workqueue("kpool_reclaim", WQ_UNBOUND | WQ_MEM_RECLAIM,
-					   WQ_MAX_ACTIVE);
-	if (!kpool_reclaim_wq) {
-		destroy_workqueue(kpool_chores_wq);
-		return -ENOMEM;
-	}
-	return 0;
+	return kpool_chores_wq ? 0 : -ENOMEM;
 }
 
 void kpool_chores_exit(void)
 {
-	destroy_workqueue(kpool_reclaim_wq);
 	destroy_workqueue(kpool_chores_wq);
 }
 
@@ -57,6 +51,8 @@ static void kpool_free(struct kref *ref)
 {
 	struct kpool *pool = container_of(ref, struct kpool, ref);
 
+	if (pool->id)
+		xa_erase(&kpool_all, pool->id);
 	kpool_names_free(pool->names);
 	free_cpumask_var(pool->cpus);
 	free_cpumask_var(pool->initial_cpus);
@@ -64,7 +60,20 @@ static void kpool_free(struct kref *ref)
 	lockdep_unregister_key(&pool->reaper_key);
 	lockdep_unregister_key(&pool->dropper_key);
 	mutex_destroy(&pool->mutex);
-	kfree(pool);
+	kfree_rcu(pool, rcu);
+}
+
+/* A reference to the first pool with an id from @id, which is updated, to @last. */
+struct kpool *kpool_ref_from(unsigned long *id, unsigned long last)
+{
+	struct kpool *pool;
+
+	rcu_read_lock();
+	pool = xa_find(&kpool_all, id, last, XA_PRESENT);
+	while (pool && !kref_get_unless_zero(&pool->ref))
+		pool = xa_find_after(&kpool_all, id, last, XA_PRESENT);
+	rcu_read_unlock();
+	return pool;
 }
 
 void kpool_unref(struct kpool *pool)
@@ -89,6 +98,7 @@ static struct kpool *kpool_alloc(void)
 	INIT_LIST_HEAD(&pool->idle);
 	INIT_LIST_HEAD(&pool->ready);
 	INIT_LIST_HEAD(&pool->waiters);
+	INIT_LIST_HEAD(&pool->cancels);
 	INIT_LIST_HEAD(&pool->blocked);
 	INIT_LIST_HEAD(&pool->retired);
 	INIT_LIST_HEAD(&pool->drops);
@@ -113,6 +123,42 @@ static struct kpool *kpool_alloc(void)
 	return pool;
 }
 
+static int kpool_take_id(struct kpool *pool, const char **why)
+{
+	int err = xa_alloc_cyclic(&kpool_all, &pool->id, pool, XA_LIMIT(1, U16_MAX),
+				  &kpool_next_id, GFP_KERNEL);
+
+	if (err >= 0)
+		return 0;
+
+	/* A failed store can leave behind the id that it tried. */
+	pool->id = 0;
+	if (err == -EBUSY)
+		return kpool_refuse(why, -ENOSPC, "there can be 65535 pools at most");
+	return kpool_refuse(why, err, "out of memory");
+}
+
+/* The two threads that KPOOL_RECLAIM needs: a worker, and a rescuer for drops. */
+static int kpool_reserve_threads(struct kpool *pool, const char **why)
+{
+	int err;
+
+	pool->drop_wq = alloc_ordered_workqueue("kpool_drop", WQ_MEM_RECLAIM);
+	if (!pool->drop_wq)
+		return kpool_refuse(why, -ENOMEM, "out of memory");
+
+	/* Not by the spawner: the promise holds from the moment we return. */
+	pool->workers = 1;
+	pool->peak_workers = 1;
+	pool->unborn = 1;
+	err = kpool_spawn(pool);
+	if (err) {
+		destroy_workqueue(pool->drop_wq);
+		return kpool_refuse(why, err, "cannot start the pool's first worker");
+	}
+	return 0;
+}
+
 /* Makes a pool that nobody can find yet. @module is "" for a shared one. */
 struct kpool *kpool_new(const char *name, const struct kpool_config *config,
 			const char *module, const char **why)
@@ -133,17 +179,11 @@ struct kpool *kpool_new(const char *name, const struct kpool_config *config,
 		return ERR_PTR(kpool_refuse(why, -ENOMEM, "out of memory"));
 	strscpy(pool->name, name, sizeof(pool->name));
 	strscpy(pool->module, module, sizeof(pool->module));
+	pool->drop_wq = kpool_chores_wq;
 
-	err = kpool_settings_init(pool, config, why);
-	if (!err && (config->flags & KPOOL_RECLAIM)) {
-		/* Not by the spawner: the promise holds from the moment we return. */
-		pool->workers = 1;
-		pool->peak_workers = 1;
-		pool->unborn = 1;
-		err = kpool_spawn(pool);
-		if (err)
-			*why = "cannot start the pool's first worker";
-	}
+	err = kpool_settings_init(pool, config, why) ?: kpool_take_id(pool, why);
+	if (!err && (config->flags & KPOOL_RECLAIM))
+		err = kpool_reserve_threads(pool, why);
 	if (err) {
 		kpool_unref(pool);
 		return ERR_PTR(err);
@@ -229,7 +269,13 @@ void kpool_terminate(struct kpool *pool)
 
 int kpool_await_termination(struct kpool *pool, unsigned long timeout)
 {
-	return wait_for_completion_timeout(&pool->terminated, timeout) ? 0 : -ETIMEDOUT;
+	unsigned long left;
+
+	/* What wakes us also lets another thread's kpool_destroy() finish. */
+	kref_get(&pool->ref);
+	left = wait_for_completion_timeout(&pool->terminated, timeout);
+	kpool_unref(pool);
+	return left ? 0 : -ETIMEDOUT;
 }
 EXPORT_SYMBOL_GPL(kpool_await_termination);
 
@@ -255,4 +301,6 @@ void kpool_drain(struct kpool *pool)
 	wait_for_completion(&pool->terminated);
 	cancel_delayed_work_sync(&pool->reaper);
 	cancel_work_sync(&pool->dropper);
+	if (pool->drop_wq != kpool_chores_wq)
+		destroy_workqueue(pool->drop_wq);
 }

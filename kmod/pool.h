@@ -61,13 +61,14 @@ struct kpool {
 	struct list_head ready;		/* R: the older tasks */
 	unsigned long released;		/* R: tickets that hold no room now */
 	u64 completed;			/* R */
-	struct list_head waiters;	/* B: flushes and cancels that wait */
+	struct list_head waiters;	/* R: threads that wait for tickets */
 
 	/* Seldom written. */
 	bool guarded ____cacheline_aligned_in_smp; /* B: submits need screening */
 	bool tight;			/* B: a task's end needs a balance */
 	bool draining;			/* B: kpool_destroy() has begun */
 	enum kpool_state state;		/* B */
+	u32 id;				/* I: 1 to U16_MAX */
 	u64 patience_ns;		/* B: a droppable task waits less than this */
 	struct kpool_names *names;	/* I */
 	struct kpool_config config;	/* B and M, but only M for the mask */
@@ -75,7 +76,7 @@ struct kpool {
 	unsigned int unborn;		/* B: workers that have no thread yet */
 	unsigned int peak_workers;	/* B */
 	unsigned int parked;		/* B: queued tasks that stepped aside */
-	unsigned int cancellers;	/* B: the cancels among @waiters */
+	struct list_head cancels;	/* B: tasks under kpool_cancel_sync() */
 	struct list_head blocked;	/* B: submitters that wait, oldest first */
 	struct list_head retired;	/* B: workers whose threads are to be joined */
 	struct hlist_head runners[KPOOL_RUNNER_HASH_SIZE];	/* R */
@@ -98,14 +99,15 @@ struct kpool {
 	struct delayed_work spawner;
 	struct delayed_work reaper;
 	struct work_struct dropper;
+	struct workqueue_struct *drop_wq;	/* I */
 	struct lock_class_key reaper_key, dropper_key;
 	struct completion terminated;
 	struct list_head stopping;	/* kpool_stopping_lock */
 
 	struct kref ref;		/* keeps the memory, and no more */
+	struct rcu_head rcu;
 	char name[KPOOL_NAME_MAX + 1];	/* I */
 	char module[MODULE_NAME_LEN];	/* I: empty for a shared pool */
-	u32 id;				/* I */
 	struct hlist_node by_name;	/* G */
 	unsigned int holders;		/* G: kpool_get() less kpool_put() */
 	struct device *device;		/* G */
@@ -113,8 +115,6 @@ struct kpool {
 
 /* Carries the pools' chores: making threads, joining them, and drops. */
 extern struct workqueue_struct *kpool_chores_wq;
-/* Carries the drops of KPOOL_RECLAIM pools. */
-extern struct workqueue_struct *kpool_reclaim_wq;
 
 static inline bool kpool_is_private(const struct kpool *pool)
 {
@@ -132,6 +132,7 @@ int kpool_chores_init(void);
 void kpool_chores_exit(void);
 struct kpool *kpool_new(const char *name, const struct kpool_config *config,
 			const char *module, const char **why);
+struct kpool *kpool_ref_from(unsigned long *id, unsigned long last);
 void kpool_unref(struct kpool *pool);
 void kpool_close(struct kpool *pool);
 void kpool_stop(struct kpool *pool);

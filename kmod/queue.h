@@ -25,6 +25,18 @@
 #endif
 
 /*
+ * About a microsecond off a contended lock. Its holder gets several turns with the
+ * cache line warm, which is far cheaper than passing the line back and forth.
+ */
+static inline void kpool_back_off(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < 32; i++)
+		cpu_relax();
+}
+
+/*
  * Drops @lock, then wakes the worker that was called while it was held.
  * Preemption stays off in between: until the wake-up lands no other is sent,
  * and it holds off the RCU grace period that frees an exited thread.

@@ -6,7 +6,6 @@
 #include <linux/cpuhotplug.h>
 #include <linux/hashtable.h>
 #include <linux/stringhash.h>
-#include <linux/xarray.h>
 
 #include "registry.h"
 #include "sysfs.h"
@@ -14,11 +13,9 @@
 
 #define KPOOL_DEFAULT_NAME	"default"
 
-/* "G" in pool.h. Guards the tables, which share one reference to each pool. */
+/* "G" in pool.h. Guards the table, which holds a reference to each pool. */
 static DEFINE_MUTEX(kpool_registry_lock);
 static DEFINE_HASHTABLE(kpool_by_name, 10);
-static DEFINE_XARRAY_ALLOC(kpool_by_id);
-static u32 kpool_next_id;
 
 static enum cpuhp_state kpool_hotplug_state;
 
@@ -51,16 +48,20 @@ struct kpool *kpool_find(const char *name)
 	return pool;
 }
 
-/* The first pool with an id of @id or more. Updates @id to match. */
+/* The first listed pool with an id of @id or more. Updates @id to match. */
 struct kpool *kpool_find_from(unsigned long *id)
 {
 	struct kpool *pool;
+	bool listed;
 
-	mutex_lock(&kpool_registry_lock);
-	pool = xa_find(&kpool_by_id, id, ULONG_MAX, XA_PRESENT);
-	if (pool)
-		kref_get(&pool->ref);
-	mutex_unlock(&kpool_registry_lock);
+	for (; (pool = kpool_ref_from(id, ULONG_MAX)); (*id)++) {
+		mutex_lock(&kpool_registry_lock);
+		listed = hash_hashed(&pool->by_name);
+		mutex_unlock(&kpool_registry_lock);
+		if (listed)
+			break;
+		kpool_unref(pool);
+	}
 	return pool;
 }
 
@@ -73,16 +74,10 @@ static int kpool_list(struct kpool *pool, const char **why)
 	if (kpool_lookup(pool->name))
 		return kpool_refuse(why, -EEXIST, "a pool of that name exists");
 
-	err = xa_alloc_cyclic(&kpool_by_id, &pool->id, pool, xa_limit_31b,
-			      &kpool_next_id, GFP_KERNEL);
-	if (err < 0)
-		return kpool_refuse(why, err, "out of memory");
-
 	err = kpool_sysfs_add(pool);
-	if (err) {
-		xa_erase(&kpool_by_id, pool->id);
+	if (err)
 		return kpool_refuse(why, err, "cannot add the pool to sysfs");
-	}
+
 	hash_add(kpool_by_name, &pool->by_name, kpool_name_hash(pool->name));
 	return 0;
 }
@@ -120,7 +115,6 @@ static void kpool_remove(struct kpool *pool)
 	listed = hash_hashed(&pool->by_name);
 	if (listed) {
 		hash_del(&pool->by_name);
-		xa_erase(&kpool_by_id, pool->id);
 		kpool_sysfs_remove(pool);
 	}
 	mutex_unlock(&kpool_registry_lock);
@@ -317,5 +311,4 @@ void kpool_registry_exit(void)
 
 	kpool_visit_all(kpool_abandon);
 	kpool_visit_all(kpool_remove);
-	xa_destroy(&kpool_by_id);
 }

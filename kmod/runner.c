@@ -3,6 +3,7 @@
 
 #include <linux/hash.h>
 
+#include "balance.h"
 #include "drop.h"
 #include "runner.h"
 
@@ -11,31 +12,20 @@ static unsigned int kpool_bucket_of_thread(const struct task_struct *thread)
 	return hash_ptr(thread, KPOOL_RUNNER_HASH_BITS);
 }
 
-/*
- * The id carries the thread's bucket, so one table finds a runner by either.
- * Ids are unique over all pools, since a task keeps one when it moves.
- */
+/* A call id carries its thread's bucket, so one table finds a runner by either. */
 void kpool_runner_join(struct kpool *pool, struct kpool_runner *runner,
 		       struct task_struct *thread, bool is_worker)
 {
-	static atomic_t last_serial;
-	unsigned int bucket = kpool_bucket_of_thread(thread);
-	u32 serial;
-
 	lockdep_assert_held(&pool->run_lock);
-
-	do {
-		serial = (u32)atomic_inc_return(&last_serial) << KPOOL_RUNNER_HASH_BITS;
-	} while (!serial);
 
 	*runner = (struct kpool_runner){
 		.thread = thread,
-		.id = serial | bucket,
+		.bucket = kpool_bucket_of_thread(thread),
 		.is_worker = is_worker,
 		.type_id = KPOOL_NO_TYPE,
 	};
 	INIT_LIST_HEAD(&runner->parked);
-	hlist_add_head(&runner->node, &pool->runners[bucket]);
+	hlist_add_head(&runner->node, &pool->runners[runner->bucket]);
 }
 
 void kpool_runner_leave(struct kpool *pool, struct kpool_runner *runner)
@@ -45,13 +35,70 @@ void kpool_runner_leave(struct kpool *pool, struct kpool_runner *runner)
 	hlist_del(&runner->node);
 }
 
-/* Before the first run of a name. It is the pool's cost, so is not timed. */
+/*
+ * Before kpool_runner_begin() of a task that may still be in a callback in another
+ * pool. It cannot be parked there, under other locks, so the runner will wait.
+ */
+void kpool_runner_note_call(struct kpool *pool, struct kpool_runner *runner,
+			    const struct kpool_task *task)
+{
+	if (task->call_pool_id != pool->id)
+		runner->after = kpool_latest_call(task);
+}
+
+/*
+ * Between a begin and the callback, where more than the usual has happened: the
+ * time that went on wake-ups, say, is the task's wait and not its run.
+ */
+void kpool_runner_catch_up(struct kpool_runner *runner)
+{
+	u64 now;
+
+	if (unlikely(runner->after.pool_id)) {
+		kpool_await_call(runner->after, runner->task);
+		runner->after.pool_id = 0;
+	}
+	now = ktime_get_ns();
+	runner->wait_ns += now - runner->start_ns;
+	runner->start_ns = now;
+}
+
+/* Before the first run of a name. */
 void kpool_runner_find_times(struct kpool *pool, struct kpool_runner *runner)
 {
 	runner->times = kpool_name_times(pool, runner->name);
 	/* They may be those of "other", so look again for the next task. */
 	runner->type_id = KPOOL_NO_TYPE;
-	runner->start_ns = ktime_get_ns();
+	kpool_runner_catch_up(runner);
+}
+
+/*
+ * Makes the callback of a task that is counted in pool->aside on this thread.
+ * Lets go of the locks meanwhile; a balance must follow.
+ */
+unsigned long kpool_call_here(struct kpool *pool, struct kpool_task *task, int drop_reason,
+			      unsigned long flags)
+	__must_hold(&pool->run_lock) __must_hold(&pool->submit_lock)
+{
+	struct kpool_runner runner;
+	u64 now;
+
+	list_del(&task->node);
+	kpool_runner_join(pool, &runner, current, false);
+	runner.drop_reason = drop_reason;
+	kpool_runner_note_call(pool, &runner, task);
+	kpool_runner_begin(pool, &runner, task, 0);
+	kpool_commit(pool, flags);
+
+	kpool_runner_catch_up(&runner);
+	now = kpool_runner_call(pool, &runner);
+	cond_resched();
+
+	flags = kpool_lock(pool);
+	kpool_runner_end(pool, &runner, now);
+	kpool_runner_leave(pool, &runner);
+	pool->aside--;
+	return flags;
 }
 
 /* How many of the pool's callbacks the caller is inside. */
@@ -110,7 +157,7 @@ bool kpool_task_park(struct kpool *pool, struct kpool_task *task)
 		return false;
 
 	list_move(&task->node, &runner->parked);
-	if (!task->drop_reason) {
+	if (!task->drop_errno) {
 		task->parked = true;
 		pool->parked++;
 	}
@@ -134,9 +181,12 @@ void kpool_runner_requeue(struct kpool *pool, struct kpool_runner *runner)
 						   struct kpool_task, node);
 
 	kpool_task_unpark(pool, task);
-	if (task->drop_reason) {
+	if (task->drop_errno) {
 		list_move(&task->node, &pool->drops);
 		kpool_dropper_kick(pool);
+	} else if (pool->state == KPOOL_STATE_STOP && task->type->drop) {
+		/* kpool_doom_backlog() could not see it here. */
+		kpool_doom(pool, task, -ESHUTDOWN);
 	} else {
 		list_move(&task->node, &pool->ready);
 	}

@@ -18,14 +18,16 @@
 struct kpool_runner {
 	struct hlist_node node;		/* R: in pool->runners */
 	struct task_struct *thread;	/* I */
-	u32 id;				/* I: its low bits are its hash bucket */
+	u32 bucket;			/* I: of @thread, in pool->runners */
 	bool is_worker;			/* I */
 
 	struct kpool_task *task;	/* R: or NULL; may be freed */
 	u64 ticket;			/* R */
+	u32 call_id;			/* R: made of @ticket and @bucket */
 	struct list_head parked;	/* R: @task, if it came up again meanwhile */
 	struct kpool_task_type *type;	/* T */
 	int drop_reason;		/* T: 0 for a run */
+	struct kpool_call after;	/* T: in another pool, and to end first */
 	u64 wait_ns;			/* T */
 	u64 start_ns;			/* T */
 
@@ -43,32 +45,46 @@ void kpool_runners_interrupt(struct kpool *pool);
 void kpool_runner_interrupt(struct kpool_runner *runner);
 bool kpool_task_park(struct kpool *pool, struct kpool_task *task);
 void kpool_task_unpark(struct kpool *pool, struct kpool_task *task);
+void kpool_runner_note_call(struct kpool *pool, struct kpool_runner *runner,
+			    const struct kpool_task *task);
+void kpool_runner_catch_up(struct kpool_runner *runner);
+unsigned long kpool_call_here(struct kpool *pool, struct kpool_task *task, int drop_reason,
+			      unsigned long flags);
 void kpool_runner_find_times(struct kpool *pool, struct kpool_runner *runner);
 void kpool_runner_requeue(struct kpool *pool, struct kpool_runner *runner);
 
 /*
- * Who is inside a callback of @task, if anyone. The address alone would also
- * match a new task in the memory of one that still runs, but a new task has no
- * runner id.
+ * Who is inside that callback of @task, if anyone. The address alone would also
+ * match a new task in the memory of one that still runs.
  */
-static inline struct kpool_runner *kpool_runner_of(struct kpool *pool,
-						   const struct kpool_task *task)
+static inline struct kpool_runner *kpool_runner_find(struct kpool *pool, u32 call_id,
+						     const struct kpool_task *task)
 {
 	struct kpool_runner *runner;
-	u32 id = task->runner;
 
 	lockdep_assert_held(&pool->run_lock);
 
-	if (!id)
-		return NULL;
-
-	hlist_for_each_entry(runner, &pool->runners[id % KPOOL_RUNNER_HASH_SIZE], node)
-		if (runner->id == id && runner->task == task)
+	hlist_for_each_entry(runner, &pool->runners[call_id % KPOOL_RUNNER_HASH_SIZE], node)
+		if (runner->call_id == call_id && runner->task == task)
 			return runner;
 	return NULL;
 }
 
-/* Takes over a pending @task that is on no list and in no callback. */
+/* Who in this pool is inside the latest callback of @task, if anyone. */
+static inline struct kpool_runner *kpool_runner_of(struct kpool *pool,
+						   const struct kpool_task *task)
+{
+	return task->call_pool_id == pool->id ? kpool_runner_find(pool, task->call_id, task) : NULL;
+}
+
+/* Is it certain, without asking another pool, that @task is in no callback? */
+static __always_inline bool kpool_task_at_rest(struct kpool *pool, const struct kpool_task *task)
+{
+	return !task->call_pool_id ||
+	       (task->call_pool_id == pool->id && !kpool_runner_find(pool, task->call_id, task));
+}
+
+/* Takes over a pending @task that is on no list and at rest. */
 static __always_inline void kpool_runner_begin(struct kpool *pool,
 					       struct kpool_runner *runner,
 					       struct kpool_task *task, u64 now)
@@ -90,7 +106,9 @@ static __always_inline void kpool_runner_begin(struct kpool *pool,
 	runner->task = task;
 	runner->type = type;
 	runner->ticket = task->ticket;
-	task->runner = runner->id;
+	runner->call_id = task->ticket * KPOOL_RUNNER_HASH_SIZE + runner->bucket;
+	WRITE_ONCE(task->call_id, runner->call_id);
+	WRITE_ONCE(task->call_pool_id, pool->id);
 
 	/*
 	 * Fully ordered. It hands the task to the next kpool_task_claim(), and
@@ -114,20 +132,26 @@ static __always_inline u64 kpool_runner_call(struct kpool *pool,
 	return ktime_get_ns();
 }
 
-/* Needs submit_lock too, and a balance after it, if pool->tight is set. */
-static __always_inline void kpool_runner_end(struct kpool *pool,
+/*
+ * Returns true if the callback was a run. If the pool is tight, this needs
+ * submit_lock too, and a balance after it.
+ */
+static __always_inline bool kpool_runner_end(struct kpool *pool,
 					     struct kpool_runner *runner, u64 now)
 {
 	lockdep_assert_held(&pool->run_lock);
 
-	if (likely(!runner->drop_reason))
-		kpool_count_run(runner->times, runner->wait_ns, now - runner->start_ns);
-	else
-		runner->drop_reason = 0;
 	runner->task = NULL;
 	if (unlikely(!list_empty(&runner->parked)))
 		kpool_runner_requeue(pool, runner);
 	kpool_ticket_done(pool, runner->ticket);
+
+	if (unlikely(runner->drop_reason)) {
+		runner->drop_reason = 0;
+		return false;
+	}
+	kpool_count_run(runner->times, runner->wait_ns, now - runner->start_ns);
+	return true;
 }
 
 #endif /* _KPOOL_RUNNER_H */

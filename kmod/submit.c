@@ -106,6 +106,8 @@ static __always_inline bool kpool_submit_fast(struct kpool *pool, struct kpool_t
 	unsigned long flags;
 	bool queued;
 
+	if (unlikely(raw_spin_is_locked(&pool->submit_lock)))
+		kpool_back_off();
 	flags = kpool_spin_lock(&pool->submit_lock);
 	/* An old count errs on the safe side, and spares the workers' cache line. */
 	if (likely((unsigned long)pool->tickets - pool->released_seen < pool->quiet_limit))

@@ -56,6 +56,13 @@ static void kpool_worker_free(struct kpool_worker *worker)
 	kfree(worker);
 }
 
+static void kpool_join(struct kpool_worker *worker, struct task_struct *thread)
+{
+	kthread_stop(thread);
+	put_task_struct(thread);
+	kpool_worker_free(worker);
+}
+
 /* Makes @worker one of the unborn, unless the last of them was retired meanwhile. */
 static bool kpool_adopt(struct kpool *pool, struct kpool_worker *worker,
 			struct task_struct *thread)
@@ -98,6 +105,8 @@ int kpool_spawn(struct kpool *pool)
 		kpool_worker_free(worker);
 		return PTR_ERR(thread);
 	}
+	/* From its adoption on it can be retired, and then exits by itself. */
+	get_task_struct(thread);
 	/* As for a kworker, so that the cpus setting always tells the truth. */
 	thread->flags |= PF_NO_SETAFFINITY;
 
@@ -105,18 +114,14 @@ int kpool_spawn(struct kpool *pool)
 	kpool_place_thread(pool, thread);
 	wanted = kpool_adopt(pool, worker, thread);
 	if (wanted) {
-		/* Once retired it exits by itself, before it is joined. */
-		get_task_struct(thread);
 		list_add(&worker->thread_node, &pool->threads);
 		/* Until its first wake-up, a thread adds to the load average. */
 		wake_up_process(thread);
 	}
 	mutex_unlock(&pool->mutex);
 
-	if (!wanted) {
-		kthread_stop(thread);
-		kpool_worker_free(worker);
-	}
+	if (!wanted)
+		kpool_join(worker, thread);
 	return 0;
 }
 
@@ -140,17 +145,6 @@ void kpool_spawner_kick(struct kpool *pool)
 	queue_delayed_work(kpool_chores_wq, &pool->spawner, 0);
 }
 
-static void kpool_join(struct kpool *pool, struct kpool_worker *worker)
-{
-	mutex_lock(&pool->mutex);
-	list_del(&worker->thread_node);
-	mutex_unlock(&pool->mutex);
-
-	kthread_stop(worker->runner.thread);
-	put_task_struct(worker->runner.thread);
-	kpool_worker_free(worker);
-}
-
 void kpool_reaper_work(struct work_struct *work)
 {
 	struct kpool *pool = container_of(work, struct kpool, reaper.work);
@@ -168,10 +162,14 @@ void kpool_reaper_work(struct work_struct *work)
 	kpool_unlock(pool, flags);
 
 	/* All at once, or each would wait for the one before to get a CPU. */
-	list_for_each_entry(worker, &retired, node)
+	mutex_lock(&pool->mutex);
+	list_for_each_entry(worker, &retired, node) {
+		list_del(&worker->thread_node);
 		wake_up_process(worker->runner.thread);
+	}
+	mutex_unlock(&pool->mutex);
 	list_for_each_entry_safe(worker, next, &retired, node)
-		kpool_join(pool, worker);
+		kpool_join(worker, worker->runner.thread);
 
 	if (spent)
 		kpool_terminate(pool);

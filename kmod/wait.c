@@ -2,92 +2,124 @@
 /* Cancel and flush, and their waits for callbacks to end. */
 
 #include "balance.h"
+#include "drop.h"
 #include "runner.h"
 #include "wait.h"
 
 /* Waits for @left of the tickets from @first to @last. On its thread's stack. */
 struct kpool_waiter {
-	struct list_head node;		/* B */
+	struct list_head node;		/* R */
 	u64 first;
 	u64 last;
 	unsigned long left;		/* R */
 	struct completion done;
+};
 
-	/*
-	 * The task under kpool_cancel_sync(), or NULL. Its callback may free it,
-	 * so this is only compared, and its ticket tells it from a new task at
-	 * the same address.
-	 */
+/*
+ * A task under kpool_cancel_sync(). Its callback may free it, so @task is only
+ * compared, and @ticket tells it from a new task at the same address.
+ */
+struct kpool_cancel {
+	struct list_head node;		/* B */
 	const struct kpool_task *task;
-	u64 task_ticket;
+	u64 ticket;
 };
 
 void kpool_tell_waiters(struct kpool *pool, u64 ticket)
 {
-	struct kpool_waiter *waiter;
+	struct kpool_waiter *waiter, *next;
 
 	lockdep_assert_held(&pool->run_lock);
 
-	list_for_each_entry(waiter, &pool->waiters, node)
-		if (ticket >= waiter->first && ticket <= waiter->last &&
-		    !--waiter->left)
-			complete(&waiter->done);
+	list_for_each_entry_safe(waiter, next, &pool->waiters, node) {
+		if (ticket < waiter->first || ticket > waiter->last || --waiter->left)
+			continue;
+		list_del(&waiter->node);
+		complete(&waiter->done);
+	}
 }
 
-bool kpool_being_cancelled(struct kpool *pool, const struct kpool_task *task)
-{
-	struct kpool_waiter *waiter;
-
-	if (!pool->cancellers)
-		return false;
-
-	list_for_each_entry(waiter, &pool->waiters, node)
-		if (waiter->task == task && waiter->task_ticket == task->ticket)
-			return true;
-	return false;
-}
-
-static void kpool_wait_and_unlock(struct kpool *pool, unsigned long flags,
-				  struct kpool_waiter *waiter)
+/* Does not touch the pool once it has let go of it, so that can be destroyed. */
+static void kpool_commit_and_wait(struct kpool *pool, unsigned long flags,
+				  u64 first, u64 last, unsigned long count)
 	__releases(&pool->submit_lock) __releases(&pool->run_lock)
 {
-	if (waiter->left) {
-		init_completion(&waiter->done);
-		list_add(&waiter->node, &pool->waiters);
-		pool->cancellers += !!waiter->task;
-		kpool_commit(pool, flags);
+	struct kpool_waiter waiter = { .first = first, .last = last, .left = count };
 
-		wait_for_completion(&waiter->done);
-
-		flags = kpool_lock(pool);
-		list_del(&waiter->node);
-		pool->cancellers -= !!waiter->task;
-	}
+	init_completion(&waiter.done);
+	if (count)
+		list_add(&waiter.node, &pool->waiters);
 	kpool_commit(pool, flags);
+	if (count)
+		wait_for_completion(&waiter.done);
 }
 
 void kpool_flush(struct kpool *pool)
 {
-	struct kpool_waiter waiter = {};
-	unsigned long flags;
+	unsigned long flags, count = 0;
 
 	might_sleep();
 
 	flags = kpool_lock(pool);
 	if (!WARN_ONCE(kpool_callback_depth(pool),
-		       "kpool: %s: flushed by its own callback\n", pool->name)) {
-		waiter.last = pool->tickets;
-		waiter.left = kpool_unfinished(pool) + pool->aside;
-	}
-	kpool_wait_and_unlock(pool, flags, &waiter);
+		       "kpool: %s: flushed by its own callback\n", pool->name))
+		count = kpool_unfinished(pool) + pool->aside;
+	kpool_commit_and_wait(pool, flags, 0, pool->tickets, count);
 }
 EXPORT_SYMBOL_GPL(kpool_flush);
+
+static bool kpool_is_caller(const struct kpool_runner *runner)
+{
+	return WARN_ONCE(runner && runner->thread == current,
+			 "kpool: a callback waits for itself\n");
+}
+
+/* Returns whether @call was under way, and if it was and @wait, waits it out. */
+static bool kpool_meet_call(struct kpool_call call, const struct kpool_task *task, bool wait)
+{
+	unsigned long flags, id = call.pool_id;
+	struct kpool *pool = id ? kpool_ref_from(&id, id) : NULL;
+	struct kpool_runner *runner;
+
+	if (!pool)
+		return false;
+
+	flags = kpool_lock(pool);
+	runner = kpool_runner_find(pool, call.id, task);
+	if (runner && wait && !kpool_is_caller(runner))
+		kpool_commit_and_wait(pool, flags, runner->ticket, runner->ticket, 1);
+	else
+		kpool_unlock(pool, flags);
+	kpool_unref(pool);
+	return runner;
+}
+
+/* For these two no pool may be locked. They only compare @task. */
+bool kpool_call_ended(struct kpool_call call, const struct kpool_task *task)
+{
+	return !kpool_meet_call(call, task, false);
+}
+
+void kpool_await_call(struct kpool_call call, const struct kpool_task *task)
+{
+	kpool_meet_call(call, task, true);
+}
+
+bool kpool_being_cancelled(struct kpool *pool, const struct kpool_task *task)
+{
+	struct kpool_cancel *cancel;
+
+	list_for_each_entry(cancel, &pool->cancels, node)
+		if (cancel->task == task && cancel->ticket == task->ticket)
+			return true;
+	return false;
+}
 
 static bool kpool_unqueue(struct kpool *pool, struct kpool_task *task)
 {
 	kpool_assert_locked(pool);
 
-	if (READ_ONCE(task->pool) != pool || task->drop_reason)
+	if (READ_ONCE(task->pool) != pool || task->drop_errno)
 		return false;
 
 	list_del(&task->node);
@@ -115,31 +147,58 @@ bool kpool_cancel(struct kpool *pool, struct kpool_task *task)
 }
 EXPORT_SYMBOL_GPL(kpool_cancel);
 
+/* Waits for the drop of a doomed @task, which comes after any run of it. */
+static unsigned long kpool_await_drop(struct kpool *pool, struct kpool_task *task,
+				      unsigned long flags)
+	__must_hold(&pool->run_lock) __must_hold(&pool->submit_lock)
+{
+	struct kpool_runner *runner = kpool_runner_of(pool, task);
+	bool is_dropper = current_work() == &pool->dropper;
+	u64 ticket = task->ticket;
+
+	if (kpool_is_caller(runner))
+		return flags;
+
+	/* Another task's drop callback would wait for its own thread: it does the job. */
+	if (is_dropper) {
+		if (!runner)
+			return kpool_drop(pool, task, flags);
+		ticket = runner->ticket;
+	}
+
+	kpool_commit_and_wait(pool, flags, ticket, ticket, 1);
+	flags = kpool_lock(pool);
+	return is_dropper ? kpool_drop(pool, task, flags) : flags;
+}
+
 bool kpool_cancel_sync(struct kpool *pool, struct kpool_task *task)
 {
-	struct kpool_waiter waiter = { .task = task };
-	struct kpool_runner *runner;
+	struct kpool_cancel cancel = { .task = task };
+	struct kpool_call latest;
 	unsigned long flags;
 	bool cancelled;
 
 	might_sleep();
 
+	/* The callback's end also lets another thread's kpool_destroy() finish. */
+	kref_get(&pool->ref);
 	flags = kpool_lock(pool);
-	runner = kpool_runner_of(pool, task);
-	waiter.task_ticket = task->ticket;
-
-	/* A drop that is owed comes after the present run, so it covers both. */
-	if (READ_ONCE(task->pool) == pool && task->drop_reason)
-		waiter.first = task->ticket;
-	else if (runner)
-		waiter.first = runner->ticket;
-	waiter.last = waiter.first;
-	waiter.left = waiter.first &&
-		      !WARN_ONCE(runner && runner->thread == current,
-				 "kpool: %s: a callback waits for itself\n", pool->name);
+	cancel.ticket = task->ticket;
+	list_add(&cancel.node, &pool->cancels);
 
 	cancelled = kpool_unqueue(pool, task);
-	kpool_wait_and_unlock(pool, flags, &waiter);
+	if (READ_ONCE(task->pool) == pool && task->drop_errno) {
+		flags = kpool_await_drop(pool, task, flags);
+	} else if (!kpool_task_at_rest(pool, task)) {
+		latest = kpool_latest_call(task);
+		kpool_commit(pool, flags);
+		kpool_await_call(latest, task);
+		flags = kpool_lock(pool);
+	}
+
+	list_del(&cancel.node);
+	kpool_commit(pool, flags);
+	kpool_unref(pool);
 	return cancelled;
 }
 EXPORT_SYMBOL_GPL(kpool_cancel_sync);

@@ -7,7 +7,8 @@
 #include "overflow.h"
 #include "worker.h"
 
-#define KPOOL_SEARCH_MAX_NS	(50 * NSEC_PER_USEC)
+#define KPOOL_SPIN_MAX_NS	(50 * NSEC_PER_USEC)
+#define KPOOL_STAND_BACK_FACTOR	64
 #define KPOOL_SEARCH_SCORE_MAX	3
 #define KPOOL_SEARCH_SCORE_MIN	2
 
@@ -17,7 +18,7 @@
  */
 static u64 kpool_search_end_ns(const struct kpool_worker *worker)
 {
-	return worker->idle_since_ns + min_t(u64, 2 * worker->wake_ns, KPOOL_SEARCH_MAX_NS);
+	return worker->idle_since_ns + min_t(u64, 2 * worker->wake_ns, KPOOL_SPIN_MAX_NS);
 }
 
 static bool kpool_search_pays(const struct kpool_worker *worker, u64 now)
@@ -31,7 +32,7 @@ static bool kpool_search_pays(const struct kpool_worker *worker, u64 now)
 static void kpool_search_learn(struct kpool_worker *worker, bool slept)
 {
 	const struct kpool_runner *runner = &worker->runner;
-	u32 wait_ns = min_t(u64, runner->wait_ns, KPOOL_SEARCH_MAX_NS);
+	u32 wait_ns = min_t(u64, runner->wait_ns, KPOOL_SPIN_MAX_NS);
 
 	if (slept)
 		worker->wake_ns = (3 * worker->wake_ns + wait_ns) / 4;
@@ -83,11 +84,10 @@ static __always_inline void kpool_worker_end(struct kpool *pool, struct kpool_ru
 {
 	pool->active--;
 	kpool_release_room(pool);
-	if (unlikely(runner->drop_reason))
-		kpool_count_drop(pool, runner->name);
-	else
+	if (likely(kpool_runner_end(pool, runner, now)))
 		pool->completed++;
-	kpool_runner_end(pool, runner, now);
+	else
+		kpool_count_drop(pool, runner->name);
 }
 
 /* Begins the first ready task, if there is one and nothing stands in its way. */
@@ -100,7 +100,7 @@ static __always_inline bool kpool_worker_go_on(struct kpool *pool, struct kpool_
 		return false;
 
 	task = list_first_entry(&pool->ready, struct kpool_task, node);
-	if (unlikely(kpool_runner_of(pool, task)))
+	if (unlikely(!kpool_task_at_rest(pool, task)))
 		return false;
 
 	kpool_worker_begin(pool, runner, task, now);
@@ -123,6 +123,7 @@ static void kpool_worker_choose(struct kpool_worker *worker, u64 now)
 
 	if (task) {
 		list_del_init(&worker->node);
+		kpool_runner_note_call(pool, &worker->runner, task);
 		kpool_worker_begin(pool, &worker->runner, task, now);
 		return;
 	}
@@ -147,8 +148,8 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 		kpool_worker_end(pool, &worker->runner, now);
 
 	/* Yield between tasks, where it delays none that another worker can take. */
-	if (need_resched() && kpool_has_work(pool) &&
-	    pool->workers <= pool->config.max_workers) {
+	if (need_resched() && pool->workers <= pool->config.max_workers &&
+	    (kpool_has_work(pool) || !list_empty(&pool->blocked))) {
 		kpool_commit(pool, flags);
 		cond_resched();
 		now = ktime_get_ns();
@@ -164,30 +165,66 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 	kpool_commit(pool, flags);
 }
 
-/* Runs tasks, from the one just begun, until it is idle or retired. */
+/*
+ * Ends the task when run_lock is taken. A worker that waits longer for the lock
+ * than its task ran is one more than the pool can use: it only drags the lock's
+ * and the figures' cache lines away from the others. So it stands back a while.
+ */
+static noinline unsigned long kpool_worker_contend(struct kpool_worker *worker, u64 *now)
+	__acquires(&worker->pool->run_lock)
+{
+	struct kpool_runner *runner = &worker->runner;
+	struct kpool *pool = worker->pool;
+	unsigned long flags = kpool_spin_lock(&pool->run_lock);
+	u64 ended = *now, waited, until;
+
+	if (pool->tight)
+		return flags;
+
+	kpool_worker_end(pool, runner, ended);
+	*now = ktime_get_ns();
+	waited = *now - ended;
+	if (waited <= ended - runner->start_ns || !pool->active || list_empty(&pool->ready))
+		return flags;
+
+	kpool_spin_unlock(&pool->run_lock, flags);
+	until = *now + min_t(u64, waited * KPOOL_STAND_BACK_FACTOR, KPOOL_SPIN_MAX_NS);
+	do {
+		kpool_back_off();
+		*now = ktime_get_ns();
+	} while (*now < until && !need_resched());
+	return kpool_spin_lock(&pool->run_lock);
+}
+
+/* Runs tasks, from the one just begun, for as long as run_lock alone will do. */
 static noinline void kpool_worker_run(struct kpool_worker *worker)
 {
 	struct kpool_runner *runner = &worker->runner;
 	struct kpool *pool = worker->pool;
 	unsigned long flags;
-	u64 now;
+	u64 now, later;
 
 	for (;;) {
 		/* One clock read ends this task and starts the next. */
 		now = kpool_runner_call(pool, runner);
 
-		flags = kpool_spin_lock(&pool->run_lock);
-		if (likely(!pool->tight)) {
+		if (likely(!raw_spin_is_locked(&pool->run_lock))) {
+			flags = kpool_spin_lock(&pool->run_lock);
+			if (unlikely(pool->tight))
+				break;
 			kpool_worker_end(pool, runner, now);
-			if (kpool_worker_go_on(pool, runner, now)) {
-				kpool_spin_unlock(&pool->run_lock, flags);
-				continue;
-			}
+		} else {
+			later = now;
+			flags = kpool_worker_contend(worker, &later);
+			now = later;
+			if (pool->tight)
+				break;
 		}
-		kpool_worker_regroup(worker, flags, now);
-		if (!runner->task)
-			return;
+		if (!kpool_worker_go_on(pool, runner, now))
+			break;
+		kpool_spin_unlock(&pool->run_lock, flags);
 	}
+	kpool_worker_regroup(worker, flags, now);
 }
 
 /* An idle worker's look at the queue. Returns true if it began a task. */
@@ -217,9 +254,13 @@ int kpool_worker_main(void *data)
 		else if (!kpool_worker_sleep(worker))
 			return 0;
 
-		if (kpool_worker_look(worker)) {
-			kpool_search_learn(worker, !searches);
+		if (!kpool_worker_look(worker))
+			continue;
+
+		kpool_search_learn(worker, !searches);
+		do {
+			kpool_runner_catch_up(&worker->runner);
 			kpool_worker_run(worker);
-		}
+		} while (worker->runner.task);
 	}
 }

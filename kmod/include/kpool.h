@@ -86,9 +86,9 @@ struct kpool_task_type {
  *	reason: -EBUSY (a discard policy), -ETIMEDOUT (``queue_timeout_ms``) or
  *	-ESHUTDOWN (the pool was stopped).
  *
- * Both callbacks run in process context, and in one pool never beside another
- * callback of the same task. They may free, re-initialise or resubmit the task.
- * They must not flush or destroy their own pool.
+ * Both callbacks run in process context, and never beside another callback of
+ * the same task. They may free, re-initialise or resubmit the task. They must
+ * not flush or destroy their own pool.
  */
 #define DEFINE_KPOOL_TASK_TYPE(var, task_name, run_fn, drop_fn)		\
 	static_assert(sizeof(task_name) <= KPOOL_TASK_NAME_MAX + 1,	\
@@ -112,8 +112,9 @@ struct kpool_task {
 	struct list_head node;
 	u64 ticket;		/* its place in that pool's submit order */
 	u64 queued_ns;
-	u32 runner;		/* id of who last started a callback of it */
-	s16 drop_reason;	/* not 0 once it is bound to be dropped */
+	u32 call_id;		/* its latest callback... */
+	u16 call_pool_id;	/* ...and where that was, or 0 */
+	u8 drop_errno;		/* not 0 once it is bound to be dropped */
 	bool parked;		/* it waits for its own callback to end */
 };
 
@@ -179,7 +180,8 @@ struct kpool *__kpool_create(const char *name,
  *
  * Context: May sleep.
  * Return: The pool, or an ERR_PTR(): -EEXIST if the name is taken, -EINVAL or
- * -ERANGE for a bad name or setting, -ENOMEM. The kernel log has the cause.
+ * -ERANGE for a bad name or setting, -ENOSPC past 65535 pools, -ENOMEM. The
+ * kernel log has the cause.
  */
 static inline struct kpool *kpool_create(const char *name,
 					 const struct kpool_config *config)

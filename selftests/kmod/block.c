@@ -237,7 +237,33 @@ static void nofail_waits_through_policy_time_out_and_signal(void)
 	CHECK_EQ(result_of(call), KPOOL_QUEUED);
 }
 
+static struct kpool *pool_on_cpu_0(const char *settings)
+{
+	struct kpool_config config;
+
+	kpool_config_init(&config);
+	config.cpus = cpumask_of(0);
+	return new_pool_with(&config, settings);
+}
+
+/* The blocked task comes straight from its submitter, past an empty queue. */
+static void worker_yields_before_a_blocked_task(void)
+{
+	struct kpool *pool = pool_on_cpu_0("max_workers=1 queue_capacity=0 reject_policy=block");
+	struct job *urgent = new_job(pool_on_cpu_0("max_workers=1 rt_priority=1"), PLAIN);
+	struct job *first = add_job(pool, HELD), *next = new_job(pool, PLAIN);
+
+	CHECK_EQ(kpool_prestart(urgent->pool), 0);
+	chain(first, urgent, 0);
+	blocked_submit(next, KPOOL_MAY_SLEEP);
+	AWAIT(all_quiet());
+	release(first);
+	AWAIT(has_run(urgent) && has_run(next));
+	CHECK(urgent->order < next->order);
+}
+
 const struct test_case block_cases[] = {
+	CASE(worker_yields_before_a_blocked_task),
 	CASE(finished_task_lets_a_submitter_in),
 	CASE(cancel_lets_a_submitter_in),
 	CASE(any_change_that_makes_room_wakes_all_who_fit),

@@ -59,6 +59,40 @@ static void doomed_task_cannot_be_cancelled(void)
 	CHECK_EQ(result_of(call), false);
 }
 
+static void cancel_peer(struct job *job)
+{
+	job->result = cancel_sync(job->peer) ? -EINVAL : atomic_read(&job->peer->ended);
+}
+
+static void drop_can_wait_for_a_drop_behind_it(void)
+{
+	struct kpool *pool = busy_pool("");
+	struct job *jobs = add_jobs(pool, 2, DROPPABLE);
+
+	jobs[0].peer = &jobs[1];
+	jobs[0].body = cancel_peer;
+	CHECK_EQ(kpool_shutdown_now(pool), 0);
+	AWAIT(was_dropped(&jobs[0], -ESHUTDOWN));
+	CHECK(was_dropped(&jobs[1], -ESHUTDOWN));
+	CHECK_EQ(jobs[0].result, 1);
+}
+
+static void drop_can_wait_for_a_run_and_the_drop_after_it(void)
+{
+	struct kpool *pool = new_pool("max_workers=1");
+	struct job *runs = add_job(pool, HELD | DROPPABLE), *waits = add_job(pool, DROPPABLE);
+
+	AWAIT(in_callback(runs));
+	CHECK_EQ(submit(runs, 0), KPOOL_QUEUED);
+	waits->peer = runs;
+	waits->body = cancel_peer;
+	CHECK_EQ(kpool_shutdown_now(pool), 0);
+	AWAIT(in_callback(waits) && all_quiet());
+	release(runs);
+	AWAIT(was_dropped(waits, -ESHUTDOWN));
+	CHECK_EQ(waits->result, 2);
+}
+
 static void check_falls_behind(int capacity, int allowed)
 {
 	struct kpool *pool = discarding_pool();
@@ -169,6 +203,8 @@ const struct test_case drop_cases[] = {
 	CASE(drop_needs_neither_submitter_nor_free_worker),
 	CASE(task_is_pending_until_its_drop_starts),
 	CASE(doomed_task_cannot_be_cancelled),
+	CASE(drop_can_wait_for_a_drop_behind_it),
+	CASE(drop_can_wait_for_a_run_and_the_drop_after_it),
 	CASE(discards_abort_once_drops_are_a_queue_behind),
 	CASE(slow_drop_delays_no_new_worker),
 	CASE(slow_drop_delays_no_other_pool),

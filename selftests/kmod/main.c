@@ -28,6 +28,7 @@ static const struct group {
 	{ "drop", drop_cases },
 	{ "cancel", cancel_cases },
 	{ "reentry", reentry_cases },
+	{ "move", move_cases },
 	{ "state", state_cases },
 	{ "race", race_cases },
 	{ "storm", storm_cases },

@@ -134,6 +134,25 @@ static void stop_drops_a_waiting_task_after_its_run(void)
 	CHECK_EQ(job->reason, -ESHUTDOWN);
 }
 
+static void stop_needs_no_worker_to_drop_a_waiting_task(void)
+{
+	struct kpool *pool = busy_pool("queue_capacity=0 reject_policy=caller_runs");
+	struct job *job = new_job(pool, HELD | DROPPABLE);
+
+	start_submit(job, KPOOL_MAY_RUN);
+	AWAIT(in_callback(job));
+	SET(pool, "queue_capacity=1");
+	release_one();
+	AWAIT(figures(pool).completed == 1);
+	step_aside(job, KPOOL_QUEUED);
+	add_job(pool, HELD);
+	AWAIT(figures(pool).active == 1);
+
+	CHECK_EQ(kpool_shutdown_now(pool), 0);
+	release(job);
+	AWAIT(atomic_read(&job->drops) == 1);
+}
+
 static void run_waits_for_the_drop(void)
 {
 	struct kpool *pool = busy_pool("queue_capacity=0 reject_policy=discard");
@@ -225,6 +244,7 @@ const struct test_case reentry_cases[] = {
 	CASE(worker_waits_for_a_caller_run),
 	CASE(drop_waits_for_the_run),
 	CASE(stop_drops_a_waiting_task_after_its_run),
+	CASE(stop_needs_no_worker_to_drop_a_waiting_task),
 	CASE(run_waits_for_the_drop),
 	CASE(new_task_at_an_old_address_does_not_wait),
 	CASE(pool_leaves_the_task_alone_once_a_callback_starts),

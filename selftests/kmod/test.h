@@ -33,7 +33,7 @@ struct test_case {
 
 extern const struct test_case create_cases[], admission_cases[], resize_cases[],
 	policy_cases[], block_cases[], drop_cases[], cancel_cases[], reentry_cases[],
-	state_cases[], race_cases[], storm_cases[], trace_cases[], slow_cases[],
+	move_cases[], state_cases[], race_cases[], storm_cases[], trace_cases[], slow_cases[],
 	scene_cases[];
 
 /* What was written to the case's file, less the white space around it. */

@@ -8,5 +8,5 @@ set -u
 # shellcheck source=selftests/kmod/cases.sh
 . "$(dirname "$0")/../kmod/cases.sh"
 
-add_groups create admission resize policy block drop cancel reentry state
+add_groups create admission resize policy block drop cancel reentry move state
 run_tests "$@"
