@@ -106,7 +106,9 @@ static __always_inline bool kpool_submit_fast(struct kpool *pool, struct kpool_t
 	unsigned long flags;
 	bool queued;
 
-	if (unlikely(raw_spin_is_locked(&pool->submit_lock)))
+	/* Only from another submitter: a worker holds both locks, and will not be back. */
+	if (unlikely(raw_spin_is_locked(&pool->submit_lock)) &&
+	    !raw_spin_is_locked(&pool->run_lock))
 		kpool_back_off();
 	flags = kpool_spin_lock(&pool->submit_lock);
 	/* An old count errs on the safe side, and spares the workers' cache line. */
