@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Assertions, and what can be seen of other threads from outside kpool. */
-#include <linux/random.h>
+#include <linux/jhash.h>
 #include <linux/rcupdate.h>
 #include <linux/sched/signal.h>
 
@@ -25,9 +25,16 @@ bool has_lasted(ktime_t since, unsigned int ms)
 	return ktime_ms_delta(ktime_get(), since) + jiffies_to_msecs(1) >= ms;
 }
 
+u32 any_u32(void)
+{
+	static atomic_t calls;
+
+	return jhash_2words(atomic_inc_return_relaxed(&calls), jiffies, 0);
+}
+
 void spin_up_to_us(unsigned int us)
 {
-	ndelay(get_random_u32() % (us * NSEC_PER_USEC));
+	ndelay(any_u32() % (us * NSEC_PER_USEC));
 }
 
 struct census take_census(const char *prefix)

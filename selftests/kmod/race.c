@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Narrow races, each tried many times. storm.c has everything at once. */
-#include <linux/random.h>
 
 #include "test.h"
 
@@ -118,7 +117,7 @@ static void pending_submit_has_its_writes_seen(void)
 	kpool_task_init(&box->task, &mailbox_type);
 	for (i = 0; i < 1500; i++) {
 		/* The last write of a burst has no later submit to cover for it. */
-		for (writes = 1 + get_random_u32() % 200; writes; writes--) {
+		for (writes = 1 + any_u32() % 200; writes; writes--) {
 			WRITE_ONCE(box->written, box->written + 1);
 			shared += kpool_submit(pool, &box->task, 0) == KPOOL_PENDING;
 		}

@@ -6,7 +6,6 @@
  * accepted submit ends once; this file checks the waits and the figures.
  */
 #include <linux/hrtimer.h>
-#include <linux/random.h>
 
 #include "test.h"
 
@@ -37,7 +36,7 @@ static struct storm {
 
 static unsigned int roll(unsigned int sides)
 {
-	return get_random_u32() % sides;
+	return any_u32() % sides;
 }
 
 static struct job *any_job(void)
@@ -78,7 +77,7 @@ static bool result_is_allowed(int result, struct job *job, unsigned int flags)
 /* Submits any job with any of the flags in @allowed. */
 static void submit_any(unsigned int allowed)
 {
-	unsigned int flags = (get_random_u32() & allowed) | (roll(16) ? 0 : KPOOL_NOFAIL);
+	unsigned int flags = (any_u32() & allowed) | (roll(16) ? 0 : KPOOL_NOFAIL);
 	struct job *job = any_job();
 	int result = submit(job, flags);
 

@@ -72,6 +72,8 @@ void check_eq(s64 got, s64 want, const char *where, const char *what);
 void poll_again(unsigned long since, const char *where, const char *what);
 /* At least @ms have passed, give or take the tick that time-outs are counted in. */
 bool has_lasted(ktime_t since, unsigned int ms);
+/* Unlike get_random_u32(), this works in a hard interrupt on PREEMPT_RT. */
+u32 any_u32(void);
 void spin_up_to_us(unsigned int us);
 
 struct census {
