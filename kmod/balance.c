@@ -123,7 +123,7 @@ static void kpool_set_limits(struct kpool *pool)
 	bool guarded = pool->state != KPOOL_STATE_RUNNING || pool->draining ||
 		       !list_empty(&pool->cancels);
 	bool tight = pool->workers > pool->config.max_workers || pool->parked ||
-		     !list_empty(&pool->blocked);
+		     pool->drops_waiting || pool->watched || !list_empty(&pool->blocked);
 
 	/* Both sides read these for each task, so leave their cache line clean. */
 	if (guarded != pool->guarded)

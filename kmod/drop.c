@@ -60,7 +60,7 @@ void kpool_doom_backlog(struct kpool *pool)
 	kpool_commit(pool, flags);
 }
 
-/* Drops a doomed task that is in no callback here. Lets go of the locks meanwhile. */
+/* Drops a doomed task that is in no callback. Lets go of the locks meanwhile. */
 unsigned long kpool_drop(struct kpool *pool, struct kpool_task *task, unsigned long flags)
 	__must_hold(&pool->run_lock) __must_hold(&pool->submit_lock)
 {
@@ -75,10 +75,17 @@ void kpool_dropper_work(struct work_struct *work)
 {
 	struct kpool *pool = container_of(work, struct kpool, dropper);
 	unsigned long flags = kpool_lock(pool);
+	struct kpool_errands errands = {};
 	struct kpool_task *task;
 
-	while ((task = list_first_entry_or_null(&pool->drops, struct kpool_task, node)))
-		if (!kpool_task_park(pool, task))
+	while ((task = list_first_entry_or_null(&pool->drops, struct kpool_task, node))) {
+		if (kpool_task_park(pool, task, &errands)) {
+			kpool_commit(pool, flags);
+			kpool_run_errands(pool, &errands);
+			flags = kpool_lock(pool);
+		} else {
 			flags = kpool_drop(pool, task, flags);
+		}
+	}
 	kpool_commit(pool, flags);
 }

@@ -9,9 +9,6 @@
 #include "runner.h"
 #include "submit.h"
 
-/* Tasks that submit each other under caller_runs must not overflow the stack. */
-#define KPOOL_NESTING_MAX	4
-
 /* Results that the caller never sees. */
 enum {
 	KPOOL_BLOCKED = KPOOL_DISCARDED + 1,	/* on pool->blocked */
@@ -225,7 +222,7 @@ static int kpool_judge(struct kpool *pool, struct kpool_request *request)
 
 	/* Another pool cannot be asked from under this one's locks. */
 	if ((request->flags & KPOOL_MAY_RUN) && latest.pool_id != pool->id &&
-	    kpool_call_ended(latest, request->task))
+	    kpool_call_ended(latest, 0))
 		request->ended = latest;
 
 	flags = kpool_lock(pool);

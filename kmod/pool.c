@@ -98,6 +98,7 @@ static struct kpool *kpool_alloc(void)
 	INIT_LIST_HEAD(&pool->idle);
 	INIT_LIST_HEAD(&pool->ready);
 	INIT_LIST_HEAD(&pool->waiters);
+	INIT_LIST_HEAD(&pool->moved);
 	INIT_LIST_HEAD(&pool->cancels);
 	INIT_LIST_HEAD(&pool->blocked);
 	INIT_LIST_HEAD(&pool->retired);

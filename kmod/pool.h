@@ -76,13 +76,15 @@ struct kpool {
 	unsigned int unborn;		/* B: workers that have no thread yet */
 	unsigned int peak_workers;	/* B */
 	unsigned int parked;		/* B: queued tasks that stepped aside */
+	struct list_head moved;		/* B: parked for a callback in another pool */
+	unsigned int watched;		/* B: runners that another pool waits for */
 	struct list_head cancels;	/* B: tasks under kpool_cancel_sync() */
 	struct list_head blocked;	/* B: submitters that wait, oldest first */
 	struct list_head retired;	/* B: workers whose threads are to be joined */
 	struct hlist_head runners[KPOOL_RUNNER_HASH_SIZE];	/* R */
 
 	struct list_head drops;		/* R: tasks for the dropper */
-	unsigned long drops_waiting;	/* R: not started, on @drops or not */
+	unsigned long drops_waiting;	/* B: not started, on @drops or not */
 	unsigned long aside;		/* R: unfinished drops and caller runs */
 	u64 rejected;			/* R */
 	u64 caller_ran;			/* R */

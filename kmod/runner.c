@@ -36,29 +36,13 @@ void kpool_runner_leave(struct kpool *pool, struct kpool_runner *runner)
 }
 
 /*
- * Before kpool_runner_begin() of a task that may still be in a callback in another
- * pool. It cannot be parked there, under other locks, so the runner will wait.
- */
-void kpool_runner_note_call(struct kpool *pool, struct kpool_runner *runner,
-			    const struct kpool_task *task)
-{
-	if (task->call_pool_id != pool->id)
-		runner->after = kpool_latest_call(task);
-}
-
-/*
  * Between a begin and the callback, where more than the usual has happened: the
  * time that went on wake-ups, say, is the task's wait and not its run.
  */
 void kpool_runner_catch_up(struct kpool_runner *runner)
 {
-	u64 now;
+	u64 now = ktime_get_ns();
 
-	if (unlikely(runner->after.pool_id)) {
-		kpool_await_call(runner->after, runner->task);
-		runner->after.pool_id = 0;
-	}
-	now = ktime_get_ns();
 	runner->wait_ns += now - runner->start_ns;
 	runner->start_ns = now;
 }
@@ -80,13 +64,13 @@ unsigned long kpool_call_here(struct kpool *pool, struct kpool_task *task, int d
 			      unsigned long flags)
 	__must_hold(&pool->run_lock) __must_hold(&pool->submit_lock)
 {
+	struct kpool_errands errands = {};
 	struct kpool_runner runner;
 	u64 now;
 
 	list_del(&task->node);
 	kpool_runner_join(pool, &runner, current, false);
 	runner.drop_reason = drop_reason;
-	kpool_runner_note_call(pool, &runner, task);
 	kpool_runner_begin(pool, &runner, task, 0);
 	kpool_commit(pool, flags);
 
@@ -95,8 +79,15 @@ unsigned long kpool_call_here(struct kpool *pool, struct kpool_task *task, int d
 	cond_resched();
 
 	flags = kpool_lock(pool);
+	kpool_runner_settle(pool, &runner, &errands);
 	kpool_runner_end(pool, &runner, now);
 	kpool_runner_leave(pool, &runner);
+	if (errands.watcher) {
+		/* Still counted in pool->aside, so the pool cannot go meanwhile. */
+		kpool_commit(pool, flags);
+		kpool_run_errands(pool, &errands);
+		flags = kpool_lock(pool);
+	}
 	pool->aside--;
 	return flags;
 }
@@ -144,19 +135,23 @@ void kpool_runners_interrupt(struct kpool *pool)
 }
 
 /*
- * If a callback of @task, whose turn has come, is still under way, moves it off
- * its list to wait with that runner. It stays pending.
+ * If a callback of @task, whose turn has come, may still be under way, moves it off
+ * its list to wait for that. It stays pending.
+ * Once @errands awaits a call, they must be run before another task is parked.
  */
-bool kpool_task_park(struct kpool *pool, struct kpool_task *task)
+bool kpool_task_park(struct kpool *pool, struct kpool_task *task, struct kpool_errands *errands)
 {
-	struct kpool_runner *runner = kpool_runner_of(pool, task);
-
 	kpool_assert_locked(pool);
 
-	if (!runner)
+	if (kpool_task_at_rest(pool, task))
 		return false;
 
-	list_move(&task->node, &runner->parked);
+	if (kpool_task_moved(pool, task)) {
+		errands->awaited = kpool_latest_call(task);
+		list_move(&task->node, &pool->moved);
+	} else {
+		list_move(&task->node, &kpool_runner_find(pool, task->call_id, task)->parked);
+	}
 	if (!task->drop_errno) {
 		task->parked = true;
 		pool->parked++;
@@ -166,28 +161,52 @@ bool kpool_task_park(struct kpool *pool, struct kpool_task *task)
 
 void kpool_task_unpark(struct kpool *pool, struct kpool_task *task)
 {
-	if (!task->parked)
-		return;
-
-	kpool_assert_locked(pool);
+	pool->parked -= task->parked;
 	task->parked = false;
-	pool->parked--;
 }
 
-/* Puts the task that waited for @runner back, at the front, where it was. */
-void kpool_runner_requeue(struct kpool *pool, struct kpool_runner *runner)
+/* Puts a parked task back, at the front, where it was. */
+void kpool_task_requeue(struct kpool *pool, struct kpool_task *task)
 {
-	struct kpool_task *task = list_first_entry(&runner->parked,
-						   struct kpool_task, node);
+	kpool_assert_locked(pool);
 
 	kpool_task_unpark(pool, task);
 	if (task->drop_errno) {
 		list_move(&task->node, &pool->drops);
 		kpool_dropper_kick(pool);
 	} else if (pool->state == KPOOL_STATE_STOP && task->type->drop) {
-		/* kpool_doom_backlog() could not see it here. */
+		/* kpool_doom_backlog() could not see it. */
 		kpool_doom(pool, task, -ESHUTDOWN);
 	} else {
 		list_move(&task->node, &pool->ready);
 	}
+}
+
+/* After a callback, sees to the task if it has come up again, here or elsewhere. */
+void kpool_runner_settle(struct kpool *pool, struct kpool_runner *runner,
+			 struct kpool_errands *errands)
+{
+	struct kpool_task *task;
+
+	kpool_assert_locked(pool);
+
+	task = list_first_entry_or_null(&runner->parked, struct kpool_task, node);
+	if (task)
+		kpool_task_requeue(pool, task);
+
+	if (runner->watcher) {
+		errands->ended = (struct kpool_call){ runner->task, runner->call_id, pool->id };
+		errands->watcher = runner->watcher;
+		runner->watcher = 0;
+		pool->watched--;
+	}
+}
+
+void kpool_run_errands(struct kpool *pool, struct kpool_errands *errands)
+{
+	if (errands->watcher)
+		kpool_call_announce(errands->ended, errands->watcher);
+	if (errands->awaited.pool_id)
+		kpool_call_watch(pool, errands->awaited);
+	*errands = (struct kpool_errands){};
 }

@@ -10,9 +10,20 @@
 #include <linux/timekeeping.h>
 
 #include "figures.h"
+#include "move.h"
 #include "wait.h"
 
 #define KPOOL_NO_TYPE	U64_MAX
+
+/* Callbacks that lead to further callbacks must not overflow one thread's stack. */
+#define KPOOL_NESTING_MAX	4
+
+/* What a thread has to tell or ask another pool, once it has let go of the locks. */
+struct kpool_errands {
+	struct kpool_call ended;	/* to announce to @watcher, if that is not 0 */
+	u32 watcher;
+	struct kpool_call awaited;	/* to watch, if any */
+};
 
 /* T: only the runner's own thread uses it. */
 struct kpool_runner {
@@ -25,9 +36,9 @@ struct kpool_runner {
 	u64 ticket;			/* R */
 	u32 call_id;			/* R: made of @ticket and @bucket */
 	struct list_head parked;	/* R: @task, if it came up again meanwhile */
+	u32 watcher;			/* B: id of a pool that waits for this call */
 	struct kpool_task_type *type;	/* T */
 	int drop_reason;		/* T: 0 for a run */
-	struct kpool_call after;	/* T: in another pool, and to end first */
 	u64 wait_ns;			/* T */
 	u64 start_ns;			/* T */
 
@@ -43,15 +54,16 @@ void kpool_runner_leave(struct kpool *pool, struct kpool_runner *runner);
 unsigned int kpool_callback_depth(struct kpool *pool);
 void kpool_runners_interrupt(struct kpool *pool);
 void kpool_runner_interrupt(struct kpool_runner *runner);
-bool kpool_task_park(struct kpool *pool, struct kpool_task *task);
+bool kpool_task_park(struct kpool *pool, struct kpool_task *task, struct kpool_errands *errands);
 void kpool_task_unpark(struct kpool *pool, struct kpool_task *task);
-void kpool_runner_note_call(struct kpool *pool, struct kpool_runner *runner,
-			    const struct kpool_task *task);
+void kpool_task_requeue(struct kpool *pool, struct kpool_task *task);
+void kpool_runner_settle(struct kpool *pool, struct kpool_runner *runner,
+			 struct kpool_errands *errands);
+void kpool_run_errands(struct kpool *pool, struct kpool_errands *errands);
 void kpool_runner_catch_up(struct kpool_runner *runner);
 unsigned long kpool_call_here(struct kpool *pool, struct kpool_task *task, int drop_reason,
 			      unsigned long flags);
 void kpool_runner_find_times(struct kpool *pool, struct kpool_runner *runner);
-void kpool_runner_requeue(struct kpool *pool, struct kpool_runner *runner);
 
 /*
  * Who is inside that callback of @task, if anyone. The address alone would also
@@ -68,13 +80,6 @@ static inline struct kpool_runner *kpool_runner_find(struct kpool *pool, u32 cal
 		if (runner->call_id == call_id && runner->task == task)
 			return runner;
 	return NULL;
-}
-
-/* Who in this pool is inside the latest callback of @task, if anyone. */
-static inline struct kpool_runner *kpool_runner_of(struct kpool *pool,
-						   const struct kpool_task *task)
-{
-	return task->call_pool_id == pool->id ? kpool_runner_find(pool, task->call_id, task) : NULL;
 }
 
 /* Is it certain, without asking another pool, that @task is in no callback? */
@@ -133,8 +138,8 @@ static __always_inline u64 kpool_runner_call(struct kpool *pool,
 }
 
 /*
- * Returns true if the callback was a run. If the pool is tight, this needs
- * submit_lock too, and a balance after it.
+ * Returns true if the callback was a run. If the pool is tight,
+ * kpool_runner_settle() must come first.
  */
 static __always_inline bool kpool_runner_end(struct kpool *pool,
 					     struct kpool_runner *runner, u64 now)
@@ -142,8 +147,6 @@ static __always_inline bool kpool_runner_end(struct kpool *pool,
 	lockdep_assert_held(&pool->run_lock);
 
 	runner->task = NULL;
-	if (unlikely(!list_empty(&runner->parked)))
-		kpool_runner_requeue(pool, runner);
 	kpool_ticket_done(pool, runner->ticket);
 
 	if (unlikely(runner->drop_reason)) {

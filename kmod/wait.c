@@ -68,41 +68,27 @@ void kpool_flush(struct kpool *pool)
 }
 EXPORT_SYMBOL_GPL(kpool_flush);
 
-static bool kpool_is_caller(const struct kpool_runner *runner)
+/* Waits out @call, with no pool locked. Fails if that is the caller's own. */
+static bool kpool_await_call(struct kpool_call call)
 {
-	return WARN_ONCE(runner && runner->thread == current,
-			 "kpool: a callback waits for itself\n");
-}
-
-/* Returns whether @call was under way, and if it was and @wait, waits it out. */
-static bool kpool_meet_call(struct kpool_call call, const struct kpool_task *task, bool wait)
-{
-	unsigned long flags, id = call.pool_id;
-	struct kpool *pool = id ? kpool_ref_from(&id, id) : NULL;
+	struct kpool *pool = kpool_call_pool(call);
 	struct kpool_runner *runner;
+	unsigned long flags;
+	bool own;
 
 	if (!pool)
-		return false;
+		return true;
 
 	flags = kpool_lock(pool);
-	runner = kpool_runner_find(pool, call.id, task);
-	if (runner && wait && !kpool_is_caller(runner))
+	runner = kpool_runner_find(pool, call.id, call.task);
+	own = WARN_ONCE(runner && runner->thread == current,
+			"kpool: %s: a callback waits for itself\n", pool->name);
+	if (runner && !own)
 		kpool_commit_and_wait(pool, flags, runner->ticket, runner->ticket, 1);
 	else
 		kpool_unlock(pool, flags);
 	kpool_unref(pool);
-	return runner;
-}
-
-/* For these two no pool may be locked. They only compare @task. */
-bool kpool_call_ended(struct kpool_call call, const struct kpool_task *task)
-{
-	return !kpool_meet_call(call, task, false);
-}
-
-void kpool_await_call(struct kpool_call call, const struct kpool_task *task)
-{
-	kpool_meet_call(call, task, true);
+	return !own;
 }
 
 bool kpool_being_cancelled(struct kpool *pool, const struct kpool_task *task)
@@ -147,52 +133,84 @@ bool kpool_cancel(struct kpool *pool, struct kpool_task *task)
 }
 EXPORT_SYMBOL_GPL(kpool_cancel);
 
-/* Waits for the drop of a doomed @task, which comes after any run of it. */
-static unsigned long kpool_await_drop(struct kpool *pool, struct kpool_task *task,
-				      unsigned long flags)
+/* A drop that is made on a fresh stack, for a thread that waits for it. */
+struct kpool_deep_drop {
+	struct work_struct work;
+	struct kpool *pool;
+	struct kpool_task *task;
+	struct completion done;
+};
+
+static void kpool_deep_drop_work(struct work_struct *work)
+{
+	struct kpool_deep_drop *drop = container_of(work, struct kpool_deep_drop, work);
+
+	kpool_commit(drop->pool, kpool_drop(drop->pool, drop->task, kpool_lock(drop->pool)));
+	complete(&drop->done);
+}
+
+/*
+ * Makes the drop of a doomed @task, once any run of it has ended. The dropper
+ * cannot be waited for: it may be the caller, or be waiting for the caller.
+ */
+static unsigned long kpool_take_drop(struct kpool *pool, struct kpool_task *task,
+				     unsigned long flags)
 	__must_hold(&pool->run_lock) __must_hold(&pool->submit_lock)
 {
-	struct kpool_runner *runner = kpool_runner_of(pool, task);
-	bool is_dropper = current_work() == &pool->dropper;
-	u64 ticket = task->ticket;
+	struct kpool_deep_drop deep = { .pool = pool, .task = task };
+	bool nests = kpool_callback_depth(pool) < KPOOL_NESTING_MAX;
+	struct kpool_call latest = kpool_latest_call(task);
+	LIST_HEAD(taken);
+	bool ended;
 
-	if (kpool_is_caller(runner))
-		return flags;
+	list_move(&task->node, &taken);
+	kpool_commit(pool, flags);
+	ended = kpool_await_call(latest);
 
-	/* Another task's drop callback would wait for its own thread: it does the job. */
-	if (is_dropper) {
-		if (!runner)
-			return kpool_drop(pool, task, flags);
-		ticket = runner->ticket;
+	if (ended && !nests) {
+		init_completion(&deep.done);
+		INIT_WORK_ONSTACK(&deep.work, kpool_deep_drop_work);
+		queue_work(kpool_chores_wq, &deep.work);
+		wait_for_completion(&deep.done);
+		destroy_work_on_stack(&deep.work);
+		return kpool_lock(pool);
 	}
 
-	kpool_commit_and_wait(pool, flags, ticket, ticket, 1);
 	flags = kpool_lock(pool);
-	return is_dropper ? kpool_drop(pool, task, flags) : flags;
+	if (ended)
+		return kpool_drop(pool, task, flags);
+	kpool_task_requeue(pool, task);
+	return flags;
 }
 
 bool kpool_cancel_sync(struct kpool *pool, struct kpool_task *task)
 {
 	struct kpool_cancel cancel = { .task = task };
 	struct kpool_call latest;
+	bool cancelled, doomed, taken;
 	unsigned long flags;
-	bool cancelled;
 
 	might_sleep();
 
 	/* The callback's end also lets another thread's kpool_destroy() finish. */
 	kref_get(&pool->ref);
 	flags = kpool_lock(pool);
+	doomed = READ_ONCE(task->pool) == pool && task->drop_errno;
+	taken = doomed && kpool_being_cancelled(pool, task);
 	cancel.ticket = task->ticket;
 	list_add(&cancel.node, &pool->cancels);
 
 	cancelled = kpool_unqueue(pool, task);
-	if (READ_ONCE(task->pool) == pool && task->drop_errno) {
-		flags = kpool_await_drop(pool, task, flags);
+	if (taken) {
+		/* An earlier cancel is making the drop. */
+		kpool_commit_and_wait(pool, flags, cancel.ticket, cancel.ticket, 1);
+		flags = kpool_lock(pool);
+	} else if (doomed) {
+		flags = kpool_take_drop(pool, task, flags);
 	} else if (!kpool_task_at_rest(pool, task)) {
 		latest = kpool_latest_call(task);
 		kpool_commit(pool, flags);
-		kpool_await_call(latest, task);
+		kpool_await_call(latest);
 		flags = kpool_lock(pool);
 	}
 

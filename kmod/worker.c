@@ -117,17 +117,17 @@ static void kpool_worker_choose(struct kpool_worker *worker, u64 now)
 
 	/* Each runner parks one task at most, so this is short. */
 	list_splice_tail_init(&pool->inbox, &pool->ready);
-	do {
-		task = list_first_entry_or_null(&pool->ready, struct kpool_task, node);
-	} while (task && kpool_task_park(pool, task));
+	while (!list_empty(&pool->ready) && !worker->errands.awaited.pool_id) {
+		task = list_first_entry(&pool->ready, struct kpool_task, node);
+		if (kpool_task_park(pool, task, &worker->errands))
+			continue;
 
-	if (task) {
 		list_del_init(&worker->node);
-		kpool_runner_note_call(pool, &worker->runner, task);
 		kpool_worker_begin(pool, &worker->runner, task, now);
 		return;
 	}
 
+	/* If an errand has left tasks behind, the balance calls a scout for them. */
 	if (list_empty(&worker->node)) {
 		list_add(&worker->node, &pool->idle);
 		worker->idle_since_ns = now;
@@ -144,8 +144,10 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 	struct kpool *pool = worker->pool;
 
 	raw_spin_lock(&pool->submit_lock);
-	if (worker->runner.task)
+	if (worker->runner.task) {
+		kpool_runner_settle(pool, &worker->runner, &worker->errands);
 		kpool_worker_end(pool, &worker->runner, now);
+	}
 
 	/* Yield between tasks, where it delays none that another worker can take. */
 	if (need_resched() && pool->workers <= pool->config.max_workers &&
@@ -163,6 +165,7 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 		kpool_worker_choose(worker, now);
 	}
 	kpool_commit(pool, flags);
+	kpool_run_errands(pool, &worker->errands);
 }
 
 /*
@@ -175,7 +178,10 @@ static noinline unsigned long kpool_worker_contend(struct kpool_worker *worker, 
 {
 	struct kpool_runner *runner = &worker->runner;
 	struct kpool *pool = worker->pool;
+	/* Only a hint: a stale or torn value costs one pause at most. */
+	u64 completed = data_race(pool->completed);
 	unsigned long flags = kpool_spin_lock(&pool->run_lock);
+	bool lost_to_worker = pool->completed != completed;
 	u64 ended = *now, waited, until;
 
 	if (pool->tight)
@@ -184,16 +190,18 @@ static noinline unsigned long kpool_worker_contend(struct kpool_worker *worker, 
 	kpool_worker_end(pool, runner, ended);
 	*now = ktime_get_ns();
 	waited = *now - ended;
-	if (waited <= ended - runner->start_ns || !pool->active || list_empty(&pool->ready))
+	if (!lost_to_worker || waited <= ended - runner->start_ns || list_empty(&pool->ready))
 		return flags;
 
 	kpool_spin_unlock(&pool->run_lock, flags);
 	until = *now + min_t(u64, waited * KPOOL_STAND_BACK_FACTOR, KPOOL_SPIN_MAX_NS);
-	do {
+	do
 		kpool_back_off();
-		*now = ktime_get_ns();
-	} while (*now < until && !need_resched());
-	return kpool_spin_lock(&pool->run_lock);
+	while (ktime_get_ns() < until && !need_resched());
+
+	flags = kpool_spin_lock(&pool->run_lock);
+	*now = ktime_get_ns();
+	return flags;
 }
 
 /* Runs tasks, from the one just begun, for as long as run_lock alone will do. */
@@ -239,6 +247,7 @@ static bool kpool_worker_look(struct kpool_worker *worker)
 	if (!worker->retired)
 		kpool_worker_choose(worker, now);
 	kpool_commit(pool, flags);
+	kpool_run_errands(pool, &worker->errands);
 	return worker->runner.task;
 }
 

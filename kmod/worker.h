@@ -8,6 +8,7 @@
 struct kpool_worker {
 	struct kpool_runner runner;
 	struct kpool *pool;		/* I */
+	struct kpool_errands errands;	/* T */
 	struct list_head node;		/* B: on pool->idle or ->retired, or empty */
 	bool retired;			/* B */
 	u64 idle_since_ns;		/* B */

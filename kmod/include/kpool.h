@@ -280,8 +280,9 @@ bool kpool_cancel(struct kpool *pool, struct kpool_task *task);
  * @pool: The pool that it was submitted to.
  * @task: The task.
  *
- * Submits of @task fail meanwhile, so this also ends a task that resubmits
- * itself.
+ * Submits of @task to @pool fail meanwhile, so this also ends a task that
+ * resubmits itself there. If the pool has chosen to drop @task, the drop callback
+ * may be called from here.
  *
  * Context: May sleep. Not in a callback of @task.
  * Return: As kpool_cancel().

@@ -93,6 +93,33 @@ static void drop_can_wait_for_a_run_and_the_drop_after_it(void)
 	CHECK_EQ(waits->result, 2);
 }
 
+static void cancel_sync_does_not_wait_for_other_drops(void)
+{
+	struct job *slow = stall_drops(discarding_pool());
+	struct job *job = discard_one(slow->pool, HELD_DROP);
+	struct call *first = start_cancel_sync(job), *second = start_cancel_sync(job);
+
+	CHECK(blocks(first) && blocks(second));
+	release(job);
+	CHECK(!result_of(first) && !result_of(second));
+	CHECK(was_dropped(job, -EBUSY) && in_callback(slow));
+}
+
+static void long_chain_of_waiting_drops_fits_the_stack(void)
+{
+	struct kpool *pool = busy_pool("");
+	struct job *jobs = add_jobs(pool, 200, DROPPABLE);
+	int i;
+
+	for (i = 0; i < 199; i++) {
+		jobs[i].peer = &jobs[i + 1];
+		jobs[i].body = cancel_peer;
+	}
+	CHECK_EQ(kpool_shutdown_now(pool), 0);
+	AWAIT(was_dropped(&jobs[0], -ESHUTDOWN));
+	CHECK(was_dropped(&jobs[199], -ESHUTDOWN));
+}
+
 static void check_falls_behind(int capacity, int allowed)
 {
 	struct kpool *pool = discarding_pool();
@@ -205,6 +232,8 @@ const struct test_case drop_cases[] = {
 	CASE(doomed_task_cannot_be_cancelled),
 	CASE(drop_can_wait_for_a_drop_behind_it),
 	CASE(drop_can_wait_for_a_run_and_the_drop_after_it),
+	CASE(cancel_sync_does_not_wait_for_other_drops),
+	CASE(long_chain_of_waiting_drops_fits_the_stack),
 	CASE(discards_abort_once_drops_are_a_queue_behind),
 	CASE(slow_drop_delays_no_new_worker),
 	CASE(slow_drop_delays_no_other_pool),
