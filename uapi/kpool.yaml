@@ -5,10 +5,11 @@ protocol: genetlink
 uapi-header: kpool_netlink.h
 
 doc: |
-  Watch and retune kpool thread pools. Anyone may read. Every other request
-  needs CAP_SYS_ADMIN in the initial user namespace, both of who opened the
-  socket and of who sends on it. No request waits for a task or for room.
-  A refusal names the broken rule in its extended ack.
+  Watch and retune kpool thread pools. Anyone may read, the log aside. A pool's
+  owner may also prestart it and change some of its settings. All else needs
+  CAP_SYS_ADMIN in the initial user namespace. Rights are asked both of who
+  opened the socket and of who sends on it. No request waits for a task or for
+  room. A refusal names the broken rule in its extended ack.
 
 definitions:
   -
@@ -41,6 +42,26 @@ definitions:
     name: load-kind
     type: enum
     entries: [ noop, spin, sleep ]
+  -
+    name: worker-state
+    type: enum
+    entries: [ idle, running, sleeping ]
+  -
+    name: alarm-kind
+    type: enum
+    entries: [ activity, queue, reject, wait, run ]
+  -
+    name: alarm-state
+    type: enum
+    entries: [ firing, cleared ]
+  -
+    name: op
+    type: enum
+    entries: [ create, set, undo, prestart, shutdown, stop, destroy, load ]
+  -
+    name: via
+    type: enum
+    entries: [ sysfs, netlink, module ]
 
 attribute-sets:
   -
@@ -78,6 +99,33 @@ attribute-sets:
         name: now
         doc: Stop the pool instead of running its whole backlog.
         type: flag
+      -
+        name: pad
+        type: pad
+      -
+        name: serial
+        doc: Tells the pool from any earlier one of its name.
+        type: u64
+      -
+        name: age-ns
+        doc: The time since it was made.
+        type: u64
+      -
+        name: alarms
+        doc: The kinds that are true now, silenced or not.
+        type: u32
+        enum: alarm-kind
+        enum-as-flags: true
+      -
+        name: given
+        doc: |
+          Bit N is set if setting N has to be given to make the pool again as it
+          is: an operator gave it, or it no longer follows from those given.
+        type: u32
+      -
+        name: seq
+        doc: The log record to undo.
+        type: u64
   -
     name: settings
     doc: The sysfs files of the same names. kpool_tables.h gives the ranges.
@@ -126,6 +174,28 @@ attribute-sets:
         type: s32
       -
         name: queue-limit
+        type: s32
+      -
+        name: alarm-activity-pct
+        type: s32
+      -
+        name: alarm-queue-pct
+        type: s32
+      -
+        name: alarm-reject
+        type: s32
+      -
+        name: alarm-wait-ms
+        type: s32
+      -
+        name: alarm-run-ms
+        type: s32
+      -
+        name: alarm-silence-ms
+        type: s32
+      -
+        name: owner
+        doc: A uid of the initial user namespace.
         type: s32
   -
     name: figures
@@ -205,6 +275,12 @@ attribute-sets:
         name: run
         type: nest
         nested-attributes: histogram
+      -
+        name: pool-serial
+        type: u64
+      -
+        name: pool-age-ns
+        type: u64
   -
     name: histogram
     doc: kpool_histogram.h gives the span of each bucket.
@@ -284,6 +360,152 @@ attribute-sets:
       -
         name: cancelled
         type: u64
+  -
+    name: worker
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: pool
+        type: string
+      -
+        name: number
+        doc: The N of its thread's name.
+        type: u32
+      -
+        name: pid
+        doc: 0 outside the initial PID namespace.
+        type: u32
+      -
+        name: state
+        type: u32
+        enum: worker-state
+      -
+        name: task
+        doc: The name of the task that it is in. Absent if it is idle.
+        type: string
+      -
+        name: module
+        doc: The module that defines that task.
+        type: string
+      -
+        name: time-ns
+        doc: How long it has been in that task, or idle.
+        type: u64
+  -
+    name: alarm
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: pool
+        type: string
+      -
+        name: kind
+        type: u32
+        enum: alarm-kind
+      -
+        name: state
+        type: u32
+        enum: alarm-state
+      -
+        name: value
+        doc: |
+          In the unit of the setting. While it fires, the latest value that
+          reached the threshold. Once it has cleared, the value now.
+        type: u64
+      -
+        name: peak
+        doc: The highest value since it began to fire.
+        type: u64
+      -
+        name: threshold
+        type: u32
+      -
+        name: time-ns
+        doc: When it began to fire, or in a notice when that was sent. Unix time.
+        type: u64
+      -
+        name: silenced
+        doc: No notice has said that it fires.
+        type: flag
+      -
+        name: task
+        doc: The name of the task at fault; not for activity or queue.
+        type: string
+      -
+        name: module
+        doc: The module that defines that task.
+        type: string
+      -
+        name: pid
+        doc: For run, the thread in that task, in the initial PID namespace.
+        type: u32
+  -
+    name: record
+    doc: One operation on a pool, made or refused.
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: seq
+        doc: Counts from 1, over all pools.
+        type: u64
+      -
+        name: time-ns
+        doc: Unix time.
+        type: u64
+      -
+        name: pool
+        doc: In a refusal, any bytes but NUL.
+        type: string
+      -
+        name: op
+        type: u32
+        enum: op
+      -
+        name: via
+        type: u32
+        enum: via
+      -
+        name: uid
+        doc: The effective uid, in the reader's user namespace.
+        type: u32
+      -
+        name: pid
+        doc: In the initial PID namespace.
+        type: u32
+      -
+        name: comm
+        doc: Any bytes but NUL.
+        type: string
+      -
+        name: error
+        doc: The errno of a refusal.
+        type: u32
+      -
+        name: reason
+        doc: The rule that it broke.
+        type: string
+      -
+        name: old
+        doc: The values before. Empty for a new pool.
+        type: nest
+        nested-attributes: settings
+      -
+        name: new
+        doc: |
+          The settings that changed, or that a new pool was given. In a refusal,
+          those asked for, as far as they could be read.
+        type: nest
+        nested-attributes: settings
+      -
+        name: undoes
+        doc: For an undo, the record that it reverses.
+        type: u64
 
 operations:
   list:
@@ -295,7 +517,8 @@ operations:
         request:
           attributes: [ name ]
         reply: &pool-reply
-          attributes: [ name, kind, module, state, settings, figures ]
+          attributes: [ name, kind, module, state, settings, figures, serial,
+                        age-ns, alarms, given ]
       dump:
         reply: *pool-reply
     -
@@ -345,7 +568,8 @@ operations:
         request:
           attributes: [ pool ]
         reply:
-          attributes: [ pool, name, module, count, rejected, dropped, wait, run ]
+          attributes: [ pool, name, module, count, rejected, dropped, wait, run,
+                        pool-serial, pool-age-ns ]
     -
       name: load-start
       doc: |
@@ -371,3 +595,79 @@ operations:
         the running ones short.
       attribute-set: load
       do: {}
+    -
+      name: pool-check
+      doc: |
+        Judge the request as pool-set would, or as pool-create if there is no
+        such pool, and give the settings that would result. Nothing is changed
+        or logged.
+      attribute-set: pool
+      do:
+        request:
+          attributes: [ name, settings, reset ]
+        reply:
+          attributes: [ settings ]
+    -
+      name: pool-undo
+      doc: |
+        Put back the old values of a set or undo in the log: that of seq, or the
+        pool's latest. ENODATA if the log has no such change of this pool;
+        ESTALE if one of its settings no longer has the new value. The reply's
+        seq is the log record of the undo itself.
+      attribute-set: pool
+      do:
+        request:
+          attributes: [ name, seq ]
+        reply:
+          attributes: [ seq ]
+    -
+      name: worker-get
+      doc: Read what each worker thread of a pool is doing.
+      attribute-set: worker
+      dump:
+        request:
+          attributes: [ pool ]
+        reply:
+          attributes: [ pool, number, pid, state, task, module, time-ns ]
+    -
+      name: alarm-get
+      doc: Read the alarms that are true now, silenced or not.
+      attribute-set: alarm
+      dump:
+        reply: &alarm-reply
+          attributes: [ pool, kind, state, value, peak, threshold, time-ns,
+                        silenced, task, module, pid ]
+    -
+      name: alarm-ntf
+      doc: |
+        An alarm fires, still fires after alarm-silence-ms, or has cleared. One
+        that was silenced all along is told only as cleared, and marked so.
+      notify: alarm-get
+      mcgrp: monitor
+    -
+      name: log-get
+      doc: |
+        Read the operation log, oldest first: all of it, or that of one pool
+        name. Without CAP_SYS_ADMIN it gives the records of the reader's own
+        pools, and EPERM if there are none.
+      attribute-set: record
+      dump:
+        request:
+          attributes: [ pool ]
+        reply:
+          attributes: [ seq, time-ns, pool, op, via, uid, pid, comm, error,
+                        reason, old, new, undoes ]
+    -
+      name: change-ntf
+      doc: |
+        A pool was made, changed, shut down, stopped or destroyed. This is its
+        log record, less who did it, since anyone may listen.
+      attribute-set: record
+      event:
+        attributes: [ seq, time-ns, pool, op, via, old, new, undoes ]
+      mcgrp: monitor
+
+mcast-groups:
+  list:
+    -
+      name: monitor

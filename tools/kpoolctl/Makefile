@@ -6,13 +6,13 @@ O ?= .
 PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 
-PACKAGES := libnl-genl-3.0 jansson smartcols
+PACKAGES := libnl-genl-3.0 inih jansson ncursesw smartcols
 SOURCES := $(wildcard *.c ../lib/*.c)
 HEADERS := $(wildcard *.h ../lib/*.h ../../uapi/*.h)
 OBJECTS := $(addprefix $(O)/,$(subst ../lib/,lib-,$(SOURCES:.c=.o)))
 
 FLAGS = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Werror -iquote ../lib -I../../uapi \
-	$(shell $(PKG_CONFIG) --silence-errors --cflags $(PACKAGES)) $(CPPFLAGS)
+	$(filter-out -D%,$(shell $(PKG_CONFIG) --silence-errors --cflags $(PACKAGES))) $(CPPFLAGS)
 
 .PHONY: libraries tidy clean
 
@@ -29,7 +29,8 @@ $(OBJECTS): $(HEADERS) Makefile | libraries
 
 libraries:
 	@$(PKG_CONFIG) --exists $(PACKAGES) || { echo 'kpoolctl needs the packages' \
-		'pkg-config, libnl-genl-3-dev, libjansson-dev and libsmartcols-dev.' >&2; exit 1; }
+		'pkg-config, libnl-genl-3-dev, libinih-dev, libjansson-dev, libncurses-dev' \
+		'and libsmartcols-dev.' >&2; exit 1; }
 	@mkdir -p $(O)
 
 tidy:

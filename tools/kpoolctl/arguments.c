@@ -90,7 +90,7 @@ static enum status parse_operands(struct call *call, char **words)
 
 	if (command->settings == REQUIRED && !*words)
 		return report_usage(call, "%s needs a KEY=VALUE", command->name);
-	for (call->settings = words; *words; words++) {
+	for (call->words = words; *words && !command->words; words++) {
 		if (command->settings == NEVER)
 			return report_usage(call, "unexpected argument '%.64s'", *words);
 		if (!strchr(*words, '='))

@@ -28,6 +28,11 @@ enum option_id {
 	OPT_NAME,
 	OPT_BY_POOL,
 	OPT_BY_MODULE,
+	OPT_INTERVAL,
+	OPT_SORT,
+	OPT_ALL,
+	OPT_DRY_RUN,
+	OPT_POOL,
 	OPTION_COUNT
 };
 
@@ -48,7 +53,7 @@ enum need {
 struct call {
 	const struct command *command;
 	const char *pool;
-	char **settings;	/* the KEY=VALUE words; NULL ends them */
+	char **words;		/* the operands after the pool; NULL ends them */
 	bool has[OPTION_COUNT];
 	char *value[OPTION_COUNT];
 	struct kpool_client client;
@@ -60,6 +65,7 @@ struct command {
 	const char *summary;
 	const char *details;
 	enum need pool, settings;
+	bool words;		/* it judges the operands after the pool itself */
 	const struct command_option *options;
 	enum status (*run)(struct call *call);
 };
@@ -82,7 +88,7 @@ enum status report_refusal(struct call *call, int err);
 /* wait.c. Start with *@pause_ns at 0. True if one of @signals, which are blocked, came. */
 bool pause_between_polls(long *pause_ns, const sigset_t *signals);
 
-/* pools.c, tasks.c and load.c */
+/* The commands. */
 enum status run_list(struct call *call);
 enum status run_show(struct call *call);
 enum status run_create(struct call *call);
@@ -92,5 +98,12 @@ enum status run_shutdown(struct call *call);
 enum status run_destroy(struct call *call);
 enum status run_tasks(struct call *call);
 enum status run_load(struct call *call);
+enum status run_workers(struct call *call);
+enum status run_top(struct call *call);
+enum status run_monitor(struct call *call);
+enum status run_log(struct call *call);
+enum status run_undo(struct call *call);
+enum status run_export(struct call *call);
+enum status run_apply(struct call *call);
 
 #endif

@@ -34,6 +34,25 @@ static const struct command_option load_options[] = {
 static const struct command_option tasks_options[] = {
 	{ OPT_BY_POOL, "by-pool", NULL, "one sum for each pool" },
 	{ OPT_BY_MODULE, "by-module", NULL, "one sum for each module that defines tasks" },
+	{ OPT_INTERVAL, "interval", "TIME", "watch for TIME, such as 5s, and cover only that" },
+	{}
+};
+
+static const struct command_option top_options[] = {
+	{ OPT_INTERVAL, "interval", "TIME", "the time between frames instead of 1s" },
+	{ OPT_COUNT, "count", "N", "end after N frames" },
+	{ OPT_SORT, "sort", "COLUMN", "order the pools by this column" },
+	{}
+};
+
+static const struct command_option export_options[] = {
+	{ OPT_ALL, "all", NULL, "every setting, not only those that someone gave" },
+	{}
+};
+
+static const struct command_option apply_options[] = {
+	{ OPT_DRY_RUN, "dry-run", NULL, "print the difference, and change nothing" },
+	{ OPT_POOL, "pool", "POOL", "apply only what concerns this pool" },
 	{}
 };
 
@@ -47,10 +66,31 @@ const struct command commands[] = {
 		.summary = "print every setting and figure of a pool",
 		.pool = REQUIRED,
 	}, {
-		.name = "tasks", .arguments = "[POOL] [--by-pool | --by-module]", .run = run_tasks,
+		.name = "tasks", .run = run_tasks,
+		.arguments = "[POOL] [--by-pool | --by-module] [--interval TIME]",
 		.summary = "print how long the tasks of each name waited and ran",
-		.details = "The figures cover the pool's whole life. Reading them resets nothing.",
+		.details = "Without --interval the figures cover the pool's whole life.\n"
+			   "Reading them resets nothing.",
 		.pool = OPTIONAL, .options = tasks_options,
+	}, {
+		.name = "workers", .arguments = "POOL", .run = run_workers,
+		.summary = "print what each worker runs, and for how long",
+		.pool = REQUIRED,
+	}, {
+		.name = "top", .arguments = "[POOL] [OPTION...]", .run = run_top,
+		.summary = "watch all pools live, or one in detail",
+		.details = "The bottom line lists the keys. Into a pipe it prints plain frames.",
+		.pool = OPTIONAL, .options = top_options,
+	}, {
+		.name = "monitor", .arguments = "[POOL]", .run = run_monitor,
+		.summary = "print alarms and changes as they happen",
+		.details = "Starts with the alarms that fire now. With -j each is an object on one line.",
+		.pool = OPTIONAL,
+	}, {
+		.name = "log", .arguments = "[POOL]", .run = run_log,
+		.summary = "print who changed what, and who was refused",
+		.details = "Root sees every record, and an owner those of its pools.",
+		.pool = OPTIONAL,
 	}, {
 		.name = "create", .arguments = "POOL [KEY=VALUE...]", .run = run_create,
 		.summary = "make a shared pool",
@@ -61,6 +101,21 @@ const struct command commands[] = {
 		.details = "KEY=default goes back to the value that the pool was made with.\n"
 			   "Given alone, core_workers and max_workers pull each other along.",
 		.pool = REQUIRED, .settings = REQUIRED,
+	}, {
+		.name = "undo", .arguments = "POOL [SEQ]", .run = run_undo,
+		.summary = "take back the latest change of settings, or that of SEQ in the log",
+		.details = "Refused if one of those settings has another value by now.\n"
+			   "An undo is a change too, so a second one takes back the first.",
+		.pool = REQUIRED, .words = true,
+	}, {
+		.name = "export", .arguments = "[POOL] [--all]", .run = run_export,
+		.summary = "print pools as a config file",
+		.pool = OPTIONAL, .options = export_options,
+	}, {
+		.name = "apply", .arguments = "FILE... [--dry-run] [--pool POOL]", .run = run_apply,
+		.summary = "bring pools in line with config files, checking all of them first",
+		.details = "A directory stands for its *.conf files, and - for standard input.",
+		.words = true, .options = apply_options,
 	}, {
 		.name = "prestart", .arguments = "POOL", .run = run_prestart,
 		.summary = "start all core workers ahead of any task",

@@ -24,6 +24,7 @@ static const struct column list_columns[] = {
 	{ "completed", "COMPLETED" },
 	{ "rejected", "REJECTED" },
 	{ "dropped", "DROPPED" },
+	{ "alarms", "ALARMS" },
 	{}
 };
 
@@ -77,7 +78,7 @@ static int parse_settings(struct call *call, struct kpool_settings *change)
 {
 	int err = 0;
 
-	for (char **word = call->settings; *word && !err; word++) {
+	for (char **word = call->words; *word && !err; word++) {
 		char *value = *word, *key = strsep(&value, "=");
 
 		err = kpool_parse_setting(key, value, change, &call->client.error);

@@ -43,7 +43,7 @@ static int put_pool(struct nl_msg *message, const void *data)
 	       (input->now && nla_put_flag(message, KPOOL_A_POOL_NOW));
 }
 
-static int parse_settings(struct nlattr *nest, struct kpool_settings *settings)
+int kpool_attr_settings(struct nlattr *nest, struct kpool_settings *settings)
 {
 	struct nlattr *attrs[KPOOL_A_SETTINGS_MAX + 1];
 
@@ -83,7 +83,11 @@ static int parse_pool(struct nlmsghdr *reply, void *item)
 	kpool_attr_string(attrs[KPOOL_A_POOL_MODULE], pool->module, sizeof(pool->module));
 	pool->kind = kpool_attr_u32(attrs[KPOOL_A_POOL_KIND]);
 	pool->state = kpool_attr_u32(attrs[KPOOL_A_POOL_STATE]);
-	return parse_settings(attrs[KPOOL_A_POOL_SETTINGS], &pool->settings) ||
+	pool->serial = nla_get_u64(attrs[KPOOL_A_POOL_SERIAL]);
+	pool->age_ns = nla_get_u64(attrs[KPOOL_A_POOL_AGE_NS]);
+	pool->alarms = kpool_attr_u32(attrs[KPOOL_A_POOL_ALARMS]);
+	pool->given = kpool_attr_u32(attrs[KPOOL_A_POOL_GIVEN]);
+	return kpool_attr_settings(attrs[KPOOL_A_POOL_SETTINGS], &pool->settings) ||
 	       parse_figures(attrs[KPOOL_A_POOL_FIGURES], pool->figures);
 }
 
@@ -135,6 +139,23 @@ int kpool_pool_set(struct kpool_client *client, const char *name,
 	struct pool_input input = { .name = name, .settings = change };
 
 	return ask(client, KPOOL_CMD_POOL_SET, input, NULL);
+}
+
+static int parse_check(struct nlmsghdr *reply, void *settings)
+{
+	return kpool_attr_settings(nlmsg_find_attr(reply, GENL_HDRLEN, KPOOL_A_POOL_SETTINGS),
+				   settings);
+}
+
+int kpool_pool_check(struct kpool_client *client, const char *name,
+		     const struct kpool_settings *change, struct kpool_settings *result)
+{
+	struct pool_input input = { .name = name, .settings = change };
+	struct kpool_request request = {
+		KPOOL_CMD_POOL_CHECK, put_pool, &input, parse_check, sizeof(*result),
+	};
+
+	return kpool_do(client, &request, result);
 }
 
 int kpool_pool_prestart(struct kpool_client *client, const char *name)

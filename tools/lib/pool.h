@@ -16,6 +16,10 @@ struct kpool_pool {
 	char module[KPOOL_MODULE_SIZE];
 	enum kpool_kind kind;
 	enum kpool_state state;
+	uint64_t serial;	/* tells it from an earlier pool of its name */
+	uint64_t age_ns;
+	uint32_t alarms;	/* a bit for each enum kpool_alarm_kind */
+	uint32_t given;		/* the settings that someone gave, a bit for each attribute */
 	struct kpool_settings settings;
 	uint64_t figures[KPOOL_A_FIGURES_MAX + 1];	/* by attribute */
 };
@@ -29,6 +33,9 @@ int kpool_pool_create(struct kpool_client *client, const char *name,
 		      const struct kpool_settings *settings);
 int kpool_pool_set(struct kpool_client *client, const char *name,
 		   const struct kpool_settings *change);
+/* The settings that a set, or if there is no such pool a create, would lead to. */
+int kpool_pool_check(struct kpool_client *client, const char *name,
+		     const struct kpool_settings *change, struct kpool_settings *result);
 int kpool_pool_prestart(struct kpool_client *client, const char *name);
 int kpool_pool_shutdown(struct kpool_client *client, const char *name, bool now);
 int kpool_pool_destroy(struct kpool_client *client, const char *name);

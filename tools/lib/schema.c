@@ -14,11 +14,18 @@
 	SETTING(key, id, text, .type = KPOOL_CPUS)
 #define FIGURE(key, id, ...) \
 	{ .name = #key, .attr = KPOOL_A_FIGURES_##id },
+#define UNIT(kind, setting, unit)	unit,
 
 const struct kpool_setting kpool_setting_table[] = { KPOOL_SETTINGS(NUMBER, CHOICE, CPUS) {} };
 const struct kpool_figure kpool_figure_table[] = { KPOOL_FIGURES(FIGURE) {} };
 const char *const kpool_kind_words[] = KPOOL_WORD_ARRAY(KPOOL_KIND_WORDS);
 const char *const kpool_state_words[] = KPOOL_WORD_ARRAY(KPOOL_STATE_WORDS);
+const char *const kpool_worker_state_words[] = KPOOL_WORD_ARRAY(KPOOL_WORKER_STATE_WORDS);
+const char *const kpool_alarm_words[] = KPOOL_WORD_ARRAY(KPOOL_ALARMS);
+const char *const kpool_alarm_units[] = { KPOOL_ALARMS(UNIT) NULL };
+const char *const kpool_alarm_state_words[] = KPOOL_WORD_ARRAY(KPOOL_ALARM_STATE_WORDS);
+const char *const kpool_op_words[] = KPOOL_WORD_ARRAY(KPOOL_OP_WORDS);
+const char *const kpool_via_words[] = KPOOL_WORD_ARRAY(KPOOL_VIA_WORDS);
 
 const char *kpool_word(const char *const *words, unsigned int value)
 {

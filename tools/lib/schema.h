@@ -44,6 +44,12 @@ extern const struct kpool_setting kpool_setting_table[];
 extern const struct kpool_figure kpool_figure_table[];
 extern const char *const kpool_kind_words[];
 extern const char *const kpool_state_words[];
+extern const char *const kpool_worker_state_words[];
+extern const char *const kpool_alarm_words[];
+extern const char *const kpool_alarm_units[];
+extern const char *const kpool_alarm_state_words[];
+extern const char *const kpool_op_words[];
+extern const char *const kpool_via_words[];
 
 /* "unknown" for a value that only a newer module has. */
 const char *kpool_word(const char *const *words, unsigned int value);

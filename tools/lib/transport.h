@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Private to the library: how pool.c, task.c and load.c talk to the kernel. */
+/* Private to the library: how its requests talk to the kernel. */
 #ifndef KPOOL_LIB_TRANSPORT_H
 #define KPOOL_LIB_TRANSPORT_H
 
 #include <netlink/genl/genl.h>
 
 #include "client.h"
+#include "schema.h"
 
 struct kpool_request {
 	int command;
@@ -22,6 +23,9 @@ int kpool_do(struct kpool_client *client, const struct kpool_request *request, v
 
 /* Returns the number of items, in an array that the caller frees. */
 int kpool_dump(struct kpool_client *client, const struct kpool_request *request, void **items);
+
+/* pool.c. Reads a nest of settings; not 0 if it is absent or malformed. */
+int kpool_attr_settings(struct nlattr *nest, struct kpool_settings *settings);
 
 /* These read an absent attribute as 0 or "", as nla_get_u64() does. */
 static inline uint32_t kpool_attr_u32(const struct nlattr *attr)
