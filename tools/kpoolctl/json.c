@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kpoolctl.h"
+#include "line.h"
 #include "output.h"
 
 void *need_memory(void *pointer)
@@ -87,10 +88,10 @@ json_t *pool_json(const struct kpool_pool *pool)
 	return object;
 }
 
-void print_json(json_t *value)
+static void dump_json(json_t *value, size_t layout)
 {
 	/* In ASCII, since JSON is read in terminals too. */
-	char *text = need_memory(json_dumps(value, JSON_ENSURE_ASCII | JSON_INDENT(2)));
+	char *text = need_memory(json_dumps(value, JSON_ENSURE_ASCII | layout));
 
 	for (const char *c = text; *c; c++) {
 		/* The one control character that jansson leaves as it is. */
@@ -102,4 +103,15 @@ void print_json(json_t *value)
 	putchar('\n');
 	free(text);
 	json_decref(value);
+}
+
+void print_json(json_t *value)
+{
+	dump_json(value, JSON_INDENT(2));
+}
+
+void print_json_line(json_t *value)
+{
+	dump_json(value, JSON_COMPACT);
+	fflush(stdout);
 }
