@@ -9,6 +9,7 @@
 #include "balance.h"
 #include "overflow.h"
 #include "threads.h"
+#include "watch.h"
 #include "worker.h"
 
 void kpool_add_workers(struct kpool *pool, unsigned int count)
@@ -132,9 +133,10 @@ static void kpool_set_limits(struct kpool *pool)
 		pool->tight = tight;
 
 	pool->released_seen = pool->released;
-	pool->peak_queued = max_t(unsigned long, pool->peak_queued, kpool_queued(pool));
-	pool->admit_limit = guarded ? 0 : kpool_room(pool);
-	pool->quiet_limit = min(pool->admit_limit, pool->workers + pool->peak_queued);
+	pool->queue_mark = max_t(unsigned long, pool->queue_mark, kpool_queued(pool));
+	pool->peak_queued = max(pool->peak_queued, pool->queue_mark);
+	pool->admit_limit = guarded || !pool->watch.on ? 0 : kpool_room(pool);
+	pool->quiet_limit = min(pool->admit_limit, pool->workers + pool->queue_mark);
 }
 
 /*
@@ -163,6 +165,7 @@ void kpool_balance(struct kpool *pool)
 
 	if (kpool_has_work(pool))
 		pool->wake = kpool_call_scout(pool) ?: pool->wake;
+	kpool_watch_balance(pool);
 	kpool_set_limits(pool);
 }
 

@@ -1,29 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns user space's words into a struct kpool_config. */
+/* An operation on a pool as it was asked for, and the reading of its settings. */
 
-#include <linux/capability.h>
 #include <linux/kstrtox.h>
 #include <linux/slab.h>
 #include <linux/string.h>
-#include <linux/user_namespace.h>
 
 #include "change.h"
 
-/* Of whoever opened @file and of whoever uses it, since it can be passed on. */
-int kpool_check_rights(const struct file *file, const char **why)
+void kpool_change_init(struct kpool_change *change, enum kpool_op op, const char *name,
+		       enum kpool_via via, const struct file *file)
 {
-	if (file && file_ns_capable(file, &init_user_ns, CAP_SYS_ADMIN) && capable(CAP_SYS_ADMIN))
-		return 0;
-	return kpool_refuse(why, -EPERM, "a change needs CAP_SYS_ADMIN");
-}
-
-/* @pool is NULL if it is yet to be made. */
-int kpool_change_init(struct kpool_change *change, const struct kpool *pool)
-{
+	*change = (struct kpool_change){
+		.op = op,
+		.via = via,
+		.rights = kpool_rights_of(file),
+		.name = name,
+	};
+	change->rights.admin |= via == KPOOL_VIA_MODULE;
 	kpool_config_init(&change->config);
-	change->defaults = pool ? &pool->initial : NULL;
-	change->why = NULL;
-	return zalloc_cpumask_var(&change->cpus, GFP_KERNEL) ? 0 : -ENOMEM;
 }
 
 void kpool_change_free(struct kpool_change *change)
@@ -31,23 +25,43 @@ void kpool_change_free(struct kpool_change *change)
 	free_cpumask_var(change->cpus);
 }
 
+int kpool_change_refuse(struct kpool_change *change, int err, const char *why)
+{
+	change->err = err;
+	change->why = why;
+	return err;
+}
+
+/* A lack of rights outranks whatever else is wrong with the request. */
+int kpool_change_needs_admin(struct kpool_change *change)
+{
+	if (change->rights.admin)
+		return change->err;
+	return kpool_change_refuse(change, -EPERM, "this needs CAP_SYS_ADMIN");
+}
+
 int kpool_change_number(struct kpool_change *change,
 			const struct kpool_setting *setting, int value)
 {
-	return kpool_setting_try(setting, &change->config, value, &change->why);
+	/* Even if it is out of range, so that the log shows what was asked. */
+	kpool_setting_set(setting, &change->config, value);
+	change->given |= BIT(setting->attr);
+	change->err = kpool_setting_check(setting, value, &change->why);
+	return change->err;
 }
 
-/* The value "default": the creator's, or for a new pool as if not given. */
-void kpool_change_reset(struct kpool_change *change, const struct kpool_setting *setting)
+static int kpool_change_cpus(struct kpool_change *change, const char *text)
 {
-	if (!change->defaults)
-		return;
+	int err;
 
-	if (setting->type == KPOOL_SETTING_CPUS)
-		change->config.cpus = change->defaults->cpus;
-	else
-		kpool_setting_set(setting, &change->config,
-				  kpool_setting_get(setting, change->defaults));
+	if (!cpumask_available(change->cpus) && !zalloc_cpumask_var(&change->cpus, GFP_KERNEL))
+		return -ENOMEM;
+
+	/* cpulist_parse() would stop at a line's end and miss the rest. */
+	err = strchr(text, '\n') ? -EINVAL : cpulist_parse(text, change->cpus);
+	change->config.cpus = err ? NULL : change->cpus;
+	change->given |= BIT(KPOOL_A_SETTINGS_CPUS);
+	return err == -EOVERFLOW ? -ERANGE : err;
 }
 
 static int kpool_parse_choice(const char *const *words, const char *text, int *value)
@@ -64,7 +78,7 @@ static int kpool_change_word(struct kpool_change *change,
 	int value, err;
 
 	if (!strcasecmp(text, "default")) {
-		kpool_change_reset(change, setting);
+		change->reset |= BIT(setting->attr);
 		return 0;
 	}
 
@@ -76,10 +90,7 @@ static int kpool_change_word(struct kpool_change *change,
 		err = kpool_parse_choice(setting->words, text, &value);
 		break;
 	default:
-		change->config.cpus = change->cpus;
-		/* cpulist_parse() would stop at a line's end and miss the rest. */
-		err = strchr(text, '\n') ? -EINVAL : cpulist_parse(text, change->cpus);
-		return err == -EOVERFLOW ? -ERANGE : err;
+		return kpool_change_cpus(change, text);
 	}
 	return err ?: kpool_change_number(change, setting, value);
 }
@@ -93,13 +104,12 @@ int kpool_change_text(struct kpool_change *change,
 
 	/* sysfs cuts a longer write into pages, and the first must not pass alone. */
 	if (len >= PAGE_SIZE || strnlen(text, len) + 1 < len)
-		return kpool_refuse(&change->why, -EINVAL, setting->rule);
+		return kpool_change_refuse(change, -EINVAL, setting->rule);
 
 	copy = kmemdup_nul(text, len, GFP_KERNEL);
-	if (!copy)
-		return kpool_refuse(&change->why, -ENOMEM, "out of memory");
-
-	err = kpool_change_word(change, setting, strim(copy));
+	err = copy ? kpool_change_word(change, setting, strim(copy)) : -ENOMEM;
 	kfree(copy);
-	return err ? kpool_refuse(&change->why, err, setting->rule) : 0;
+	if (!err)
+		return 0;
+	return kpool_change_refuse(change, err, err == -ENOMEM ? "out of memory" : setting->rule);
 }

@@ -16,8 +16,15 @@
 const struct kpool_figure kpool_figures[] = { KPOOL_FIGURES(FIGURE) };
 
 /* Each is one slab object, and the next size up would be half empty. */
-static_assert(sizeof(struct kpool_names) <= 8192);
+static_assert(sizeof(struct kpool_names) <= 4096);
 static_assert(sizeof(struct kpool_times) <= 8192);
+
+/*
+ * The modules that have defined a task, kept once for all pools. An entry never
+ * changes. The first is "", for "other" and for modules that find no room.
+ */
+static DEFINE_RAW_SPINLOCK(kpool_modules_lock);
+static char kpool_modules[U8_MAX + 1][MODULE_NAME_LEN];
 
 void kpool_read_stats(struct kpool *pool, struct kpool_stats *stats)
 {
@@ -79,40 +86,57 @@ static u32 kpool_type_id(struct kpool_task_type *type)
 	return READ_ONCE(type->id);
 }
 
+static u8 kpool_module_index(const char *module)
+{
+	unsigned int i;
+
+	raw_spin_lock(&kpool_modules_lock);
+	for (i = 1; i <= U8_MAX; i++) {
+		if (!kpool_modules[i][0])
+			strscpy(kpool_modules[i], module, MODULE_NAME_LEN);
+		if (!strncmp(kpool_modules[i], module, MODULE_NAME_LEN - 1))
+			break;
+	}
+	raw_spin_unlock(&kpool_modules_lock);
+	return i <= U8_MAX ? i : 0;
+}
+
+const char *kpool_name_module(const struct kpool *pool, const struct kpool_name *name)
+{
+	return kpool_modules[pool->names->modules[name - pool->names->slots]];
+}
+
 static unsigned int kpool_name_slot(struct kpool_names *names,
 				    const struct kpool_task_type *type)
 {
-	struct kpool_name *name;
+	u8 module = kpool_module_index(type->module);
 	unsigned int slot;
 
-	for (slot = 1; slot < names->used; slot++) {
-		name = &names->slots[slot];
-		if (!strncmp(name->name, type->name, sizeof(name->name) - 1) &&
-		    !strncmp(name->module, type->module, sizeof(name->module) - 1))
+	for (slot = 1; slot < names->used; slot++)
+		if (names->modules[slot] == module &&
+		    !strncmp(names->slots[slot].name, type->name, KPOOL_TASK_NAME_MAX))
 			return slot;
-	}
 	if (slot == ARRAY_SIZE(names->slots))
 		return 0;
 
-	name = &names->slots[names->used++];
-	strscpy(name->name, type->name, sizeof(name->name));
-	strscpy(name->module, type->module, sizeof(name->module));
-	return slot;
+	strscpy(names->slots[slot].name, type->name, KPOOL_TASK_NAME_MAX + 1);
+	names->modules[slot] = module;
+	return names->used++;
 }
 
 struct kpool_name *kpool_name_of(struct kpool *pool, struct kpool_task_type *type)
 {
 	struct kpool_names *names = pool->names;
 	u32 id = kpool_type_id(type);
-	struct kpool_name_ref *ref = &names->cache[id % KPOOL_NAME_CACHE_SIZE];
+	unsigned int line = id % KPOOL_NAME_CACHE_SIZE;
 
 	lockdep_assert_held(&pool->run_lock);
 
-	if (unlikely(ref->type_id != id)) {
-		ref->type_id = id;
-		ref->slot = kpool_name_slot(names, type);
+	if (unlikely(names->cached_ids[line] != id)) {
+		names->cached_ids[line] = id;
+		names->cached_slots[line] = kpool_name_slot(names, type);
 	}
-	return &names->slots[ref->slot];
+	return &names->slots[names->cached_slots[line]];
 }
 
 /*

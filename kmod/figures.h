@@ -28,7 +28,6 @@ struct kpool_times {
  */
 struct kpool_name {
 	char name[KPOOL_TASK_NAME_MAX + 1];	/* R, then fixed */
-	char module[MODULE_NAME_LEN];		/* R, then fixed */
 	u64 rejected;				/* R */
 	u64 dropped;				/* R */
 	struct kpool_times *times;		/* R, then fixed */
@@ -36,10 +35,9 @@ struct kpool_name {
 
 /* R */
 struct kpool_names {
-	struct kpool_name_ref {
-		u32 type_id;
-		u32 slot;
-	} cache[KPOOL_NAME_CACHE_SIZE];
+	u32 cached_ids[KPOOL_NAME_CACHE_SIZE];	/* of task types... */
+	u8 cached_slots[KPOOL_NAME_CACHE_SIZE];	/* ...and where each counts */
+	u8 modules[1 + KPOOL_NAMES_MAX];	/* of each slot; see kpool_name_module() */
 	unsigned int used;
 	struct kpool_name slots[1 + KPOOL_NAMES_MAX];	/* "other" comes first */
 };
@@ -63,6 +61,7 @@ static inline u64 kpool_figure_value(const struct kpool_figure *figure,
 struct kpool_names *kpool_names_new(void);
 void kpool_names_free(struct kpool_names *names);
 struct kpool_name *kpool_name_of(struct kpool *pool, struct kpool_task_type *type);
+const char *kpool_name_module(const struct kpool *pool, const struct kpool_name *name);
 struct kpool_times *kpool_name_times(struct kpool *pool, struct kpool_name *name);
 u64 kpool_histogram_count(const struct kpool_histogram *histogram);
 bool kpool_name_read(struct kpool *pool, unsigned int slot,

@@ -5,7 +5,7 @@
 
 #include <linux/module.h>
 
-#include "change.h"
+#include "log.h"
 #include "netlink.h"
 #include "registry.h"
 #include "sysfs.h"
@@ -21,31 +21,25 @@ static char *kpool_params[KPOOL_A_SETTINGS_MAX + 1];
 
 KPOOL_SETTINGS(NUMBER, CHOICE, PARAM)
 
-static int __init kpool_start_pools(void)
+static int __init kpool_create_default(void)
 {
 	const struct kpool_setting *setting;
 	struct kpool_change change;
 	const char *text;
-	int err;
 
-	err = kpool_change_init(&change, NULL);
-	if (err)
-		return err;
-
+	kpool_change_init(&change, KPOOL_OP_CREATE, KPOOL_DEFAULT_NAME, KPOOL_VIA_MODULE, NULL);
 	/* So that one module's sleeping tasks do not stall the others. */
 	change.config.growth = KPOOL_GROWTH_WORKERS_FIRST;
 	kpool_for_each_setting(setting) {
 		text = kpool_params[setting->attr];
-		if (text && !err)
-			err = kpool_change_text(&change, setting, text, strlen(text));
+		if (text && !change.err)
+			kpool_change_text(&change, setting, text, strlen(text));
 	}
 
-	if (err)
-		pr_err("default: %s\n", change.why);
-	else
-		err = kpool_registry_init(&change.config);
+	if (kpool_shared_create(&change))
+		pr_err("%s: %s\n", change.name, change.why);
 	kpool_change_free(&change);
-	return err;
+	return change.err;
 }
 
 static int __init kpool_init(void)
@@ -58,16 +52,23 @@ static int __init kpool_init(void)
 	err = kpool_sysfs_init();
 	if (err)
 		goto exit_chores;
-	err = kpool_start_pools();
+	err = kpool_registry_init();
 	if (err)
 		goto exit_sysfs;
 	err = kpool_nl_init();
 	if (err)
 		goto exit_registry;
+	/* Last, since udev answers it with netlink requests. */
+	err = kpool_create_default();
+	if (err)
+		goto exit_netlink;
 	return 0;
 
+exit_netlink:
+	kpool_nl_exit();
 exit_registry:
 	kpool_registry_exit();
+	kpool_log_exit();
 exit_sysfs:
 	kpool_sysfs_exit();
 exit_chores:
@@ -80,6 +81,7 @@ static void __exit kpool_exit(void)
 {
 	kpool_nl_exit();
 	kpool_registry_exit();
+	kpool_log_exit();
 	kpool_sysfs_exit();
 	kpool_chores_exit();
 }

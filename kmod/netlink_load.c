@@ -9,6 +9,7 @@
 #include <net/sock.h>
 
 #include "load.h"
+#include "log.h"
 #include "netlink.h"
 
 /* Lasts until its socket closes, which it cannot do during a request. */
@@ -119,23 +120,20 @@ static int kpool_nl_load_add(struct kpool *pool, const struct kpool_load_plan *p
 	return PTR_ERR_OR_ZERO(load);
 }
 
-int kpool_nl_load_start(struct sk_buff *skb, struct genl_info *info)
+int kpool_nl_load_start(struct kpool *pool, struct kpool_change *change, struct sk_buff *skb,
+			struct genl_info *info)
 {
 	struct kpool_load_plan plan;
-	struct kpool *pool;
 	int err;
 
-	err = kpool_nl_check_rights(skb, info) ?: kpool_nl_load_parse(&plan, info);
-	if (err)
-		return err;
-
-	pool = kpool_nl_find(info->attrs[KPOOL_A_LOAD_POOL], info->extack);
-	if (IS_ERR(pool))
-		return PTR_ERR(pool);
-
-	err = kpool_nl_load_add(pool, &plan, NETLINK_CB(skb).sk, info->extack);
-	kpool_unref(pool);
-	return err;
+	if (!kpool_change_needs_admin(change)) {
+		err = kpool_nl_load_parse(&plan, info) ?:
+		      kpool_nl_load_add(pool, &plan, NETLINK_CB(skb).sk, info->extack);
+		if (err)
+			kpool_change_refuse(change, err,
+					    info->extack->_msg ?: "cannot start the load");
+	}
+	return kpool_log(pool, change);
 }
 
 static int kpool_nl_fill_load(struct sk_buff *skb, void *data)
@@ -183,7 +181,9 @@ int kpool_nl_load_get(struct sk_buff *skb, struct genl_info *info)
 
 int kpool_nl_load_cancel(struct sk_buff *skb, struct genl_info *info)
 {
-	return kpool_nl_check_rights(skb, info) ?: kpool_nl_load_act(skb, info, true);
+	if (!kpool_rights_of(kpool_nl_file(skb)).admin)
+		return kpool_nl_refuse(info->extack, -EPERM, NULL, "this needs CAP_SYS_ADMIN");
+	return kpool_nl_load_act(skb, info, true);
 }
 
 /* A socket is marked dead before its release is announced. */

@@ -3,57 +3,28 @@
 
 #include <linux/slab.h>
 
+#include "alarm.h"
 #include "figures.h"
 #include "netlink.h"
-#include "registry.h"
 #include "settings.h"
 
-/* Where a dump goes on from. */
-struct kpool_nl_cursor {
-	unsigned long id;
-	unsigned int slot;	/* of the names in pool @id */
-	bool one_pool;
-};
-
-static struct kpool_nl_cursor *kpool_nl_cursor(struct netlink_callback *cb)
+static int kpool_nl_put_tuning(struct sk_buff *skb, struct kpool *pool)
 {
-	BUILD_BUG_ON(sizeof(struct kpool_nl_cursor) > sizeof(cb->ctx));
-	return (struct kpool_nl_cursor *)cb->ctx;
-}
-
-static int kpool_nl_put_setting(struct sk_buff *skb, const struct kpool_setting *setting,
-				const struct kpool_config *config)
-{
-	struct nlattr *attr;
-	int size;
-
-	if (setting->type != KPOOL_SETTING_CPUS)
-		return nla_put_s32(skb, setting->attr, kpool_setting_get(setting, config));
-
-	size = snprintf(NULL, 0, "%*pbl", cpumask_pr_args(config->cpus)) + 1;
-	attr = nla_reserve(skb, setting->attr, size);
-	if (!attr)
-		return -EMSGSIZE;
-	snprintf(nla_data(attr), size, "%*pbl", cpumask_pr_args(config->cpus));
-	return 0;
-}
-
-static int kpool_nl_put_settings(struct sk_buff *skb, struct kpool *pool)
-{
-	struct nlattr *nest = nla_nest_start(skb, KPOOL_A_POOL_SETTINGS);
-	const struct kpool_setting *setting;
-	int err = 0;
-
-	if (!nest)
-		return -EMSGSIZE;
+	int err;
 
 	mutex_lock(&pool->mutex);
-	kpool_for_each_setting(setting)
-		err = err ?: kpool_nl_put_setting(skb, setting, &pool->config);
+	err = kpool_nl_put_settings(skb, KPOOL_A_POOL_SETTINGS, &pool->config) ?:
+	      nla_put_u32(skb, KPOOL_A_POOL_GIVEN, kpool_settings_given(pool)) ?:
+	      nla_put_u32(skb, KPOOL_A_POOL_ALARMS, kpool_alarms_firing(pool));
 	mutex_unlock(&pool->mutex);
-
-	nla_nest_end(skb, nest);
 	return err;
+}
+
+static int kpool_nl_put_life(struct sk_buff *skb, const struct kpool *pool, int serial_type,
+			     int age_type, int pad)
+{
+	return nla_put_u64_64bit(skb, serial_type, pool->serial, pad) ?:
+	       nla_put_u64_64bit(skb, age_type, ktime_get_ns() - pool->created_ns, pad);
 }
 
 static int kpool_nl_put_figures(struct sk_buff *skb, const struct kpool_stats *stats)
@@ -85,7 +56,9 @@ static int kpool_nl_fill_pool(struct sk_buff *skb, void *data)
 			   kpool_is_private(pool) ? KPOOL_KIND_PRIVATE : KPOOL_KIND_SHARED) ?:
 	       nla_put_string(skb, KPOOL_A_POOL_MODULE, pool->module) ?:
 	       nla_put_u32(skb, KPOOL_A_POOL_STATE, stats.state) ?:
-	       kpool_nl_put_settings(skb, pool) ?:
+	       kpool_nl_put_life(skb, pool, KPOOL_A_POOL_SERIAL, KPOOL_A_POOL_AGE_NS,
+				 KPOOL_A_POOL_PAD) ?:
+	       kpool_nl_put_tuning(skb, pool) ?:
 	       kpool_nl_put_figures(skb, &stats);
 }
 
@@ -102,49 +75,8 @@ int kpool_nl_pool_get(struct sk_buff *skb, struct genl_info *info)
 	return err;
 }
 
-/* Adds one message to a dump, whole or not at all. */
-static int kpool_nl_dump_one(struct sk_buff *skb, struct netlink_callback *cb, u8 cmd,
-			     int (*fill)(struct sk_buff *skb, void *data), void *data)
-{
-	void *header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
-				   &kpool_nl_family, NLM_F_MULTI, cmd);
-	int err;
-
-	if (!header)
-		return -EMSGSIZE;
-
-	err = fill(skb, data);
-	if (err)
-		genlmsg_cancel(skb, header);
-	else
-		genlmsg_end(skb, header);
-	return err;
-}
-
-/* Calls @dump for each pool from the cursor on, until @skb is full. */
-static int kpool_nl_dump_pools(struct sk_buff *skb, struct netlink_callback *cb,
-			       int (*dump)(struct sk_buff *skb, struct netlink_callback *cb,
-					   struct kpool *pool))
-{
-	struct kpool_nl_cursor *cursor = kpool_nl_cursor(cb);
-	unsigned long id = cursor->id;
-	struct kpool *pool;
-	int err = 0;
-
-	for (; !err && (pool = kpool_find_from(&id)); id++) {
-		if (id != cursor->id && !cursor->one_pool)
-			*cursor = (struct kpool_nl_cursor){ .id = id };
-		err = id == cursor->id ? dump(skb, cb, pool) : -ENOENT;
-		kpool_unref(pool);
-	}
-
-	if (err == -EMSGSIZE && skb->len)
-		return skb->len;
-	return err == -ENOENT ? 0 : err;
-}
-
 static int kpool_nl_dump_pool(struct sk_buff *skb, struct netlink_callback *cb,
-			      struct kpool *pool)
+			      struct kpool *pool, unsigned int *item)
 {
 	return kpool_nl_dump_one(skb, cb, KPOOL_CMD_POOL_GET, kpool_nl_fill_pool, pool);
 }
@@ -157,6 +89,7 @@ int kpool_nl_pool_dump(struct sk_buff *skb, struct netlink_callback *cb)
 /* A copy of one name's figures. */
 struct kpool_nl_task {
 	struct kpool *pool;
+	const char *module;
 	struct kpool_name name;
 	struct kpool_times times;
 	u64 count;
@@ -196,7 +129,9 @@ static int kpool_nl_fill_task(struct sk_buff *skb, void *data)
 
 	return nla_put_string(skb, KPOOL_A_TASK_POOL, task->pool->name) ?:
 	       nla_put_string(skb, KPOOL_A_TASK_NAME, name->name) ?:
-	       nla_put_string(skb, KPOOL_A_TASK_MODULE, name->module) ?:
+	       nla_put_string(skb, KPOOL_A_TASK_MODULE, task->module) ?:
+	       kpool_nl_put_life(skb, task->pool, KPOOL_A_TASK_POOL_SERIAL,
+				 KPOOL_A_TASK_POOL_AGE_NS, KPOOL_A_TASK_PAD) ?:
 	       nla_put_u64_64bit(skb, KPOOL_A_TASK_COUNT, task->count, KPOOL_A_TASK_PAD) ?:
 	       nla_put_u64_64bit(skb, KPOOL_A_TASK_REJECTED, name->rejected, KPOOL_A_TASK_PAD) ?:
 	       nla_put_u64_64bit(skb, KPOOL_A_TASK_DROPPED, name->dropped, KPOOL_A_TASK_PAD) ?:
@@ -205,20 +140,20 @@ static int kpool_nl_fill_task(struct sk_buff *skb, void *data)
 }
 
 static int kpool_nl_dump_names(struct sk_buff *skb, struct netlink_callback *cb,
-			       struct kpool *pool)
+			       struct kpool *pool, unsigned int *slot)
 {
 	struct kpool_nl_task *task = kmalloc(sizeof(*task), GFP_KERNEL);
-	struct kpool_nl_cursor *cursor = kpool_nl_cursor(cb);
 	int err = 0;
 
 	if (!task)
 		return -ENOMEM;
 
 	task->pool = pool;
-	for (; kpool_name_read(pool, cursor->slot, &task->name, &task->times); cursor->slot++) {
+	for (; kpool_name_read(pool, *slot, &task->name, &task->times); (*slot)++) {
+		task->module = kpool_name_module(pool, &pool->names->slots[*slot]);
 		task->count = kpool_histogram_count(&task->times.run);
 		/* "other" shows only once it is used. */
-		if (!cursor->slot && !task->count && !task->name.rejected && !task->name.dropped)
+		if (!*slot && !task->count && !task->name.rejected && !task->name.dropped)
 			continue;
 		err = kpool_nl_dump_one(skb, cb, KPOOL_CMD_TASK_GET, kpool_nl_fill_task, task);
 		if (err)
@@ -230,21 +165,9 @@ static int kpool_nl_dump_names(struct sk_buff *skb, struct netlink_callback *cb,
 
 int kpool_nl_task_dump_start(struct netlink_callback *cb)
 {
-	struct nlattr *name = nlmsg_find_attr(cb->nlh, GENL_HDRLEN, KPOOL_A_TASK_POOL);
-	struct kpool *pool;
-
 	/* Two full histograms, and ample room for the rest of one message. */
 	cb->min_dump_alloc = sizeof(struct kpool_times) + 512;
-	if (!name)
-		return 0;
-
-	pool = kpool_nl_find(name, cb->extack);
-	if (IS_ERR(pool))
-		return PTR_ERR(pool);
-
-	*kpool_nl_cursor(cb) = (struct kpool_nl_cursor){ .id = pool->id, .one_pool = true };
-	kpool_unref(pool);
-	return 0;
+	return kpool_nl_dump_start(cb, KPOOL_A_TASK_POOL);
 }
 
 int kpool_nl_task_dump(struct sk_buff *skb, struct netlink_callback *cb)

@@ -39,10 +39,17 @@ struct kpool_request {
 
 static int kpool_count_result(struct kpool *pool, struct kpool_task *task, int result)
 {
-	if (result < 0) {
-		pool->rejected++;
-		kpool_name_of(pool, task->type)->rejected++;
-	}
+	struct kpool_name *name;
+
+	if (result >= 0)
+		return result;
+
+	name = kpool_name_of(pool, task->type);
+	name->rejected++;
+	pool->rejected++;
+	if (result != -ESHUTDOWN && result != -ECANCELED)
+		kpool_watch_note_overflow(pool, name);
+	trace_kpool_reject(pool->name, task->type->name, result);
 	return result;
 }
 
@@ -62,6 +69,7 @@ static int kpool_run_in_caller(struct kpool *pool, struct kpool_request *request
 	kpool_release_room(pool);
 	pool->aside++;
 	pool->caller_ran++;
+	kpool_watch_note_overflow(pool, kpool_name_of(pool, task->type));
 	return KPOOL_RAN;
 }
 
@@ -91,6 +99,7 @@ static int kpool_discard(struct kpool *pool, struct kpool_task *task, bool oldes
 	if (!kpool_enqueue(pool, task))
 		return KPOOL_PENDING;
 
+	kpool_watch_note_overflow(pool, kpool_name_of(pool, victim->type));
 	kpool_doom(pool, victim, -EBUSY);
 	return victim == task ? KPOOL_DISCARDED : KPOOL_QUEUED;
 }

@@ -6,17 +6,20 @@
 #include <linux/string.h>
 #include <linux/xarray.h>
 
+#include "alarm.h"
 #include "balance.h"
 #include "drop.h"
 #include "runner.h"
 #include "settings.h"
 #include "threads.h"
+#include "watch.h"
 
 struct workqueue_struct *kpool_chores_wq;
 
 /* Every pool whose memory is in use, listed or not, by id. Read under RCU. */
 static DEFINE_XARRAY_ALLOC1(kpool_all);
 static u32 kpool_next_id;
+static atomic64_t kpool_last_serial;
 
 /* The pools being stopped: nearly always none. Nests outside any run_lock. */
 static DEFINE_RAW_SPINLOCK(kpool_stopping_lock);
@@ -34,17 +37,17 @@ void kpool_chores_exit(void)
 	destroy_workqueue(kpool_chores_wq);
 }
 
-static bool kpool_name_valid(const char *name)
+int kpool_check_name(const char *name, const char **why)
 {
 	size_t i;
 
-	for (i = 0; name[i]; i++) {
-		if (isascii(name[i]) && (isalnum(name[i]) || name[i] == '_'))
-			continue;
-		if (!i || !strchr(".:-", name[i]))
-			return false;
-	}
-	return i && i <= KPOOL_NAME_MAX;
+	for (i = 0; name[i]; i++)
+		if (!(isascii(name[i]) && isalnum(name[i])) && !strchr(i ? "_.:-" : "_", name[i]))
+			break;
+	if (i && i <= KPOOL_NAME_MAX && !name[i])
+		return 0;
+	return kpool_refuse(why, -EINVAL, "a pool name is 1 to " __stringify(KPOOL_NAME_MAX)
+			    " letters, digits or _.:- and does not start with . : or -");
 }
 
 static void kpool_free(struct kref *ref)
@@ -56,7 +59,7 @@ static void kpool_free(struct kref *ref)
 	kpool_names_free(pool->names);
 	free_cpumask_var(pool->cpus);
 	free_cpumask_var(pool->initial_cpus);
-	ida_destroy(&pool->numbers);
+	xa_destroy(&pool->threads);
 	lockdep_unregister_key(&pool->reaper_key);
 	lockdep_unregister_key(&pool->dropper_key);
 	mutex_destroy(&pool->mutex);
@@ -92,7 +95,7 @@ static struct kpool *kpool_alloc(void)
 	raw_spin_lock_init(&pool->run_lock);
 	mutex_init(&pool->mutex);
 	kref_init(&pool->ref);
-	ida_init(&pool->numbers);
+	xa_init_flags(&pool->threads, XA_FLAGS_ALLOC);
 	init_completion(&pool->terminated);
 	INIT_LIST_HEAD(&pool->inbox);
 	INIT_LIST_HEAD(&pool->idle);
@@ -103,8 +106,8 @@ static struct kpool *kpool_alloc(void)
 	INIT_LIST_HEAD(&pool->blocked);
 	INIT_LIST_HEAD(&pool->retired);
 	INIT_LIST_HEAD(&pool->drops);
-	INIT_LIST_HEAD(&pool->threads);
 	INIT_LIST_HEAD(&pool->stopping);
+	INIT_DELAYED_WORK(&pool->watcher, kpool_watcher_work);
 	INIT_DELAYED_WORK(&pool->spawner, kpool_spawner_work);
 	INIT_DELAYED_WORK(&pool->reaper, kpool_reaper_work);
 	INIT_WORK(&pool->dropper, kpool_dropper_work);
@@ -167,11 +170,9 @@ struct kpool *kpool_new(const char *name, const struct kpool_config *config,
 	struct kpool *pool;
 	int err;
 
-	if (!kpool_name_valid(name)) {
-		*why = "a pool name is 1 to " __stringify(KPOOL_NAME_MAX)
-		       " letters, digits or _.:- and does not start with . : or -";
-		return ERR_PTR(-EINVAL);
-	}
+	err = kpool_check_name(name, why);
+	if (err)
+		return ERR_PTR(err);
 	if (config->flags & ~KPOOL_RECLAIM)
 		return ERR_PTR(kpool_refuse(why, -EINVAL, "unknown pool flag"));
 
@@ -180,6 +181,8 @@ struct kpool *kpool_new(const char *name, const struct kpool_config *config,
 		return ERR_PTR(kpool_refuse(why, -ENOMEM, "out of memory"));
 	strscpy(pool->name, name, sizeof(pool->name));
 	strscpy(pool->module, module, sizeof(pool->module));
+	pool->serial = atomic64_inc_return(&kpool_last_serial);
+	pool->created_ns = ktime_get_ns();
 	pool->drop_wq = kpool_chores_wq;
 
 	err = kpool_settings_init(pool, config, why) ?: kpool_take_id(pool, why);
@@ -205,17 +208,19 @@ static bool kpool_advance(struct kpool *pool, enum kpool_state state)
 
 	if (advances)
 		WRITE_ONCE(pool->state, state);
-	kpool_set_patience(pool);
+	kpool_watch_note_queue(pool);
+	kpool_watch_configure(pool);
 	kpool_commit(pool, flags);
 	return advances;
 }
 
-void kpool_close(struct kpool *pool)
+/* This and the next return false if the pool had come that far already. */
+bool kpool_close(struct kpool *pool)
 {
-	kpool_advance(pool, KPOOL_STATE_SHUTDOWN);
+	return kpool_advance(pool, KPOOL_STATE_SHUTDOWN);
 }
 
-void kpool_stop(struct kpool *pool)
+bool kpool_stop(struct kpool *pool)
 {
 	/* Listed first, so that whoever has seen the state also finds the pool. */
 	raw_spin_lock_irq(&kpool_stopping_lock);
@@ -223,10 +228,12 @@ void kpool_stop(struct kpool *pool)
 		list_add(&pool->stopping, &kpool_stopping);
 	raw_spin_unlock_irq(&kpool_stopping_lock);
 
-	if (kpool_advance(pool, KPOOL_STATE_STOP)) {
-		kpool_doom_backlog(pool);
-		kpool_runners_interrupt(pool);
-	}
+	if (!kpool_advance(pool, KPOOL_STATE_STOP))
+		return false;
+
+	kpool_doom_backlog(pool);
+	kpool_runners_interrupt(pool);
+	return true;
 }
 
 bool kpool_should_stop(void)
@@ -300,6 +307,7 @@ void kpool_drain(struct kpool *pool)
 	kpool_commit(pool, flags);
 
 	wait_for_completion(&pool->terminated);
+	kpool_alarms_clear(pool);
 	cancel_delayed_work_sync(&pool->reaper);
 	cancel_work_sync(&pool->dropper);
 	if (pool->drop_wq != kpool_chores_wq)

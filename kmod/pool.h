@@ -24,26 +24,58 @@
 
 #include <linux/cache.h>
 #include <linux/completion.h>
-#include <linux/idr.h>
 #include <linux/kref.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/sched.h>
 #include <linux/spinlock.h>
 #include <linux/workqueue.h>
+#include <linux/xarray.h>
 
 #include <kpool.h>
 
 #define KPOOL_RUNNER_HASH_BITS	6
 #define KPOOL_RUNNER_HASH_SIZE	BIT(KPOOL_RUNNER_HASH_BITS)
 
+#define KPOOL_NR_ALARMS		(KPOOL_ALARM_KIND_RUN + 1)
+
+#define KPOOL_DEFAULT_NAME	"default"
+
+struct kpool_name;
 struct kpool_names;
 struct kpool_worker;
+
+/* A value that an alarm is judged by, and the task and thread behind it, if any. */
+struct kpool_sight {
+	u64 value;
+	const struct kpool_name *name;
+	pid_t pid;
+};
+
+struct kpool_watch {
+	bool on;			/* B: the watcher knows that there are tasks */
+	bool busy;			/* B: activity is at its threshold... */
+	unsigned long busy_since;	/* B: ...or not, since this jiffy */
+	unsigned int busy_level;	/* B: that threshold, in workers */
+	unsigned int queue_level;	/* B: the queue's, in tasks */
+	struct kpool_sight sights[KPOOL_NR_ALARMS];	/* R: since the last look */
+};
+
+/* M */
+struct kpool_alarm {
+	bool firing;
+	bool told;			/* a notice has said so */
+	struct kpool_sight sight;
+	u64 peak;
+	u64 since_ns;			/* Unix time */
+	u64 true_ms;			/* when its condition was last seen */
+	u64 told_ms;			/* of the last notice that it fires, or 0 */
+};
 
 struct kpool {
 	/* All that the usual submit touches. */
 	raw_spinlock_t submit_lock;
-	unsigned int quiet_limit;	/* S: below it, no new peak either */
+	unsigned int quiet_limit;	/* S: below it, no new @queue_mark either */
 	struct list_head inbox;		/* S: the newer tasks */
 	u64 tickets;			/* S: tasks taken, in whatever way */
 	unsigned long released_seen;	/* S: an old value of @released */
@@ -54,6 +86,7 @@ struct kpool {
 	struct kpool_worker *searcher;	/* B: idle, but polling the queue */
 	unsigned int admit_limit;	/* B: below it, a submit only queues */
 	unsigned int peak_queued;	/* S */
+	unsigned int queue_mark;	/* S: a queue up to this long needs no noting */
 
 	/* All that a worker writes between two tasks, histograms aside. */
 	raw_spinlock_t run_lock ____cacheline_aligned_in_smp;
@@ -69,6 +102,8 @@ struct kpool {
 	bool draining;			/* B: kpool_destroy() has begun */
 	enum kpool_state state;		/* B */
 	u32 id;				/* I: 1 to U16_MAX */
+	u64 long_wait_ns;		/* B: a wait that is noted, or ends in a drop */
+	u64 long_run_ns;		/* B: a run that is noted */
 	u64 patience_ns;		/* B: a droppable task waits less than this */
 	struct kpool_names *names;	/* I */
 	struct kpool_config config;	/* B and M, but only M for the mask */
@@ -81,6 +116,7 @@ struct kpool {
 	struct list_head cancels;	/* B: tasks under kpool_cancel_sync() */
 	struct list_head blocked;	/* B: submitters that wait, oldest first */
 	struct list_head retired;	/* B: workers whose threads are to be joined */
+	struct kpool_watch watch;
 	struct hlist_head runners[KPOOL_RUNNER_HASH_SIZE];	/* R */
 
 	struct list_head drops;		/* R: tasks for the dropper */
@@ -93,11 +129,19 @@ struct kpool {
 	u64 saturated;			/* R */
 
 	struct mutex mutex;		/* orders changes of settings and threads */
-	struct list_head threads;	/* M: every worker that has one */
+	struct xarray threads;		/* M: by number, every worker that has one */
 	cpumask_var_t cpus;		/* M: what @config points at */
 	struct kpool_config initial;	/* I: the creator's flags, hooks and values */
 	cpumask_var_t initial_cpus;	/* I: what @initial points at */
-	struct ida numbers;		/* for the workers' names */
+	u32 given;			/* M: the settings that an operator gave... */
+	u32 initial_given;		/* I: ...at creation */
+
+	struct kpool_alarm alarms[KPOOL_NR_ALARMS];
+	u64 rising_pct;			/* M: a full queue that gets one more look */
+	u64 overflows;			/* M: tasks turned away without a pause... */
+	u64 overflow_ms;		/* M: ...up to this time */
+
+	struct delayed_work watcher;
 	struct delayed_work spawner;
 	struct delayed_work reaper;
 	struct work_struct dropper;
@@ -108,11 +152,13 @@ struct kpool {
 
 	struct kref ref;		/* keeps the memory, and no more */
 	struct rcu_head rcu;
+	u64 serial;			/* I: never used again, unlike @id */
+	u64 created_ns;			/* I */
 	char name[KPOOL_NAME_MAX + 1];	/* I */
 	char module[MODULE_NAME_LEN];	/* I: empty for a shared pool */
 	struct hlist_node by_name;	/* G */
 	unsigned int holders;		/* G: kpool_get() less kpool_put() */
-	struct device *device;		/* G */
+	struct device *device;		/* G and M: or NULL */
 };
 
 /* Carries the pools' chores: making threads, joining them, and drops. */
@@ -121,6 +167,11 @@ extern struct workqueue_struct *kpool_chores_wq;
 static inline bool kpool_is_private(const struct kpool *pool)
 {
 	return pool->module[0];
+}
+
+static inline bool kpool_is_default(const struct kpool *pool)
+{
+	return !strcmp(pool->name, KPOOL_DEFAULT_NAME);
 }
 
 /* For functions that give a refusal's cause, as a static string, in @why. */
@@ -132,12 +183,13 @@ static inline int kpool_refuse(const char **why, int err, const char *cause)
 
 int kpool_chores_init(void);
 void kpool_chores_exit(void);
+int kpool_check_name(const char *name, const char **why);
 struct kpool *kpool_new(const char *name, const struct kpool_config *config,
 			const char *module, const char **why);
 struct kpool *kpool_ref_from(unsigned long *id, unsigned long last);
 void kpool_unref(struct kpool *pool);
-void kpool_close(struct kpool *pool);
-void kpool_stop(struct kpool *pool);
+bool kpool_close(struct kpool *pool);
+bool kpool_stop(struct kpool *pool);
 bool kpool_has_tasks(struct kpool *pool);
 void kpool_drain(struct kpool *pool);
 void kpool_terminate(struct kpool *pool);

@@ -7,11 +7,10 @@
 #include <linux/hashtable.h>
 #include <linux/stringhash.h>
 
+#include "log.h"
 #include "registry.h"
 #include "sysfs.h"
 #include "threads.h"
-
-#define KPOOL_DEFAULT_NAME	"default"
 
 /* "G" in pool.h. Guards the table, which holds a reference to each pool. */
 static DEFINE_MUTEX(kpool_registry_lock);
@@ -65,47 +64,52 @@ struct kpool *kpool_find_from(unsigned long *id)
 	return pool;
 }
 
-static int kpool_list(struct kpool *pool, const char **why)
+static int kpool_list(struct kpool *pool, struct kpool_change *change)
 {
 	int err;
 
 	lockdep_assert_held(&kpool_registry_lock);
 
 	if (kpool_lookup(pool->name))
-		return kpool_refuse(why, -EEXIST, "a pool of that name exists");
+		return kpool_change_refuse(change, -EEXIST, "a pool of that name exists");
 
+	pool->given = change->given;
+	pool->initial_given = change->given;
 	err = kpool_sysfs_add(pool);
 	if (err)
-		return kpool_refuse(why, err, "cannot add the pool to sysfs");
+		return kpool_change_refuse(change, err, "cannot add the pool to sysfs");
 
 	hash_add(kpool_by_name, &pool->by_name, kpool_name_hash(pool->name));
+	kpool_log(pool, change);
+	kpool_sysfs_announce(pool);
 	return 0;
 }
 
-static struct kpool *kpool_add(const char *name, const struct kpool_config *config,
-			       const char *module, const char **why)
+static struct kpool *kpool_add(struct kpool_change *change, const char *module)
 {
-	struct kpool *pool = kpool_new(name, config, module, why);
-	int err;
+	struct kpool *pool = ERR_PTR(kpool_change_needs_admin(change));
 
-	if (IS_ERR(pool))
-		return pool;
+	if (!pool)
+		pool = kpool_new(change->name, &change->config, module, &change->why);
+	change->err = PTR_ERR_OR_ZERO(pool);
+	if (change->err)
+		return ERR_PTR(kpool_log(NULL, change));
 
 	mutex_lock(&kpool_registry_lock);
-	err = kpool_list(pool, why);
+	kpool_list(pool, change);
 	mutex_unlock(&kpool_registry_lock);
-	if (!err)
+	if (!change->err)
 		return pool;
 
 	/* Its creator never had it, so is not told of its end. */
 	pool->initial.terminated = NULL;
 	kpool_drain(pool);
 	kpool_unref(pool);
-	return ERR_PTR(err);
+	return ERR_PTR(kpool_log(NULL, change));
 }
 
 /* The pool stays listed while it drains. Two operators can get here at once. */
-static void kpool_remove(struct kpool *pool)
+static void kpool_remove(struct kpool *pool, struct kpool_change *change)
 {
 	bool listed;
 
@@ -116,6 +120,7 @@ static void kpool_remove(struct kpool *pool)
 	if (listed) {
 		hash_del(&pool->by_name);
 		kpool_sysfs_remove(pool);
+		kpool_log(pool, change);
 	}
 	mutex_unlock(&kpool_registry_lock);
 
@@ -123,17 +128,27 @@ static void kpool_remove(struct kpool *pool)
 		kpool_unref(pool);
 }
 
+static void kpool_remove_by_module(struct kpool *pool)
+{
+	struct kpool_change change;
+
+	kpool_change_init(&change, KPOOL_OP_DESTROY, pool->name, KPOOL_VIA_MODULE, NULL);
+	kpool_remove(pool, &change);
+}
+
 struct kpool *__kpool_create(const char *name, const struct kpool_config *config,
 			     const char *module)
 {
-	struct kpool_config nothing_given;
+	struct kpool_change change;
 	struct kpool *pool;
-	const char *why;
 
-	kpool_config_init(&nothing_given);
-	pool = kpool_add(name, config ?: &nothing_given, module, &why);
+	kpool_change_init(&change, KPOOL_OP_CREATE, name, KPOOL_VIA_MODULE, NULL);
+	if (config)
+		change.config = *config;
+	pool = kpool_add(&change, module);
 	if (IS_ERR(pool))
-		pr_err_ratelimited("%*pE: %s\n", (int)strnlen(name, KPOOL_NAME_MAX), name, why);
+		pr_err_ratelimited("%*pE: %s\n", (int)strnlen(name, KPOOL_NAME_MAX), name,
+				   change.why);
 	return pool;
 }
 EXPORT_SYMBOL_GPL(__kpool_create);
@@ -143,29 +158,37 @@ void kpool_destroy(struct kpool *pool)
 	might_sleep();
 
 	if (!IS_ERR_OR_NULL(pool) && !WARN_ON(!kpool_is_private(pool)))
-		kpool_remove(pool);
+		kpool_remove_by_module(pool);
 }
 EXPORT_SYMBOL_GPL(kpool_destroy);
 
-int kpool_shutdown(struct kpool *pool)
+static int kpool_shutdown_private(struct kpool *pool, enum kpool_op op)
 {
-	if (!kpool_is_private(pool))
-		return -EBUSY;
+	struct kpool_change change;
 
-	kpool_close(pool);
-	return 0;
-}
-EXPORT_SYMBOL_GPL(kpool_shutdown);
-
-int kpool_shutdown_now(struct kpool *pool)
-{
 	might_sleep();
 
 	if (!kpool_is_private(pool))
 		return -EBUSY;
 
-	kpool_stop(pool);
+	/* The last task's end lets another thread's kpool_destroy() finish. */
+	kref_get(&pool->ref);
+	kpool_change_init(&change, op, pool->name, KPOOL_VIA_MODULE, NULL);
+	if (op == KPOOL_OP_STOP ? kpool_stop(pool) : kpool_close(pool))
+		kpool_log(pool, &change);
+	kpool_unref(pool);
 	return 0;
+}
+
+int kpool_shutdown(struct kpool *pool)
+{
+	return kpool_shutdown_private(pool, KPOOL_OP_SHUTDOWN);
+}
+EXPORT_SYMBOL_GPL(kpool_shutdown);
+
+int kpool_shutdown_now(struct kpool *pool)
+{
+	return kpool_shutdown_private(pool, KPOOL_OP_STOP);
 }
 EXPORT_SYMBOL_GPL(kpool_shutdown_now);
 
@@ -200,45 +223,61 @@ void kpool_put(struct kpool *pool)
 }
 EXPORT_SYMBOL_GPL(kpool_put);
 
-int kpool_shared_create(const char *name, const struct kpool_config *config,
-			const char **why)
+int kpool_shared_create(struct kpool_change *change)
 {
-	return PTR_ERR_OR_ZERO(kpool_add(name, config, "", why));
+	return PTR_ERR_OR_ZERO(kpool_add(change, ""));
 }
 
-int kpool_shared_shutdown(struct kpool *pool, bool now, const char **why)
+/* Returns true if that has closed the pool. A refusal is left in @change. */
+static bool kpool_shared_close(struct kpool *pool, struct kpool_change *change)
 {
-	int err = 0;
+	bool closed = false;
 
-	if (kpool_is_private(pool))
-		return kpool_refuse(why, -EPERM, "only its module can stop a private pool");
-	if (!strcmp(pool->name, KPOOL_DEFAULT_NAME))
-		return kpool_refuse(why, -EBUSY, "the default pool runs until kpool is unloaded");
+	if (kpool_change_needs_admin(change))
+		return false;
 
 	/* Closed under the lock, so that no kpool_get() slips in. */
 	mutex_lock(&kpool_registry_lock);
-	if (pool->holders)
-		err = kpool_refuse(why, -EBUSY, "a module holds the pool");
+	if (kpool_is_private(pool))
+		kpool_change_refuse(change, -EPERM, "only its module can stop a private pool");
+	else if (kpool_is_default(pool))
+		kpool_change_refuse(change, -EBUSY,
+				    "the default pool runs until kpool is unloaded");
+	else if (pool->holders)
+		kpool_change_refuse(change, -EBUSY, "a module holds the pool");
 	else
-		kpool_close(pool);
+		closed = kpool_close(pool);
 	mutex_unlock(&kpool_registry_lock);
+	return closed;
+}
 
-	if (!err && now)
-		kpool_stop(pool);
-	return err;
+int kpool_shared_shutdown(struct kpool *pool, struct kpool_change *change)
+{
+	bool advanced = kpool_shared_close(pool, change);
+
+	if (!change->err && change->op == KPOOL_OP_STOP)
+		advanced |= kpool_stop(pool);
+	return advanced || change->err ? kpool_log(pool, change) : 0;
 }
 
 /* Waits for threads to exit, but never for a task. */
-int kpool_shared_destroy(struct kpool *pool, const char **why)
+int kpool_shared_destroy(struct kpool *pool, struct kpool_change *change)
 {
-	int err = kpool_shared_shutdown(pool, false, why);
+	bool closed = kpool_shared_close(pool, change);
 
-	if (err)
-		return err;
-	if (kpool_has_tasks(pool))
-		return kpool_refuse(why, -EINPROGRESS, "the pool is shut down, but has tasks left");
+	if (change->err)
+		return kpool_log(pool, change);
 
-	kpool_remove(pool);
+	if (kpool_has_tasks(pool)) {
+		/* The caller asks again and again, which is no news for the log. */
+		change->op = KPOOL_OP_SHUTDOWN;
+		if (closed)
+			kpool_log(pool, change);
+		return kpool_change_refuse(change, -EINPROGRESS,
+					   "the pool is shut down, but has tasks left");
+	}
+
+	kpool_remove(pool, change);
 	return 0;
 }
 
@@ -277,23 +316,15 @@ static int kpool_cpu_online(unsigned int cpu)
 	return 0;
 }
 
-int kpool_registry_init(const struct kpool_config *default_config)
+int kpool_registry_init(void)
 {
-	const char *why;
-	int ret;
+	int ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "kpool:online",
+					    kpool_cpu_online, NULL);
 
-	ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "kpool:online",
-					kpool_cpu_online, NULL);
 	if (ret < 0)
 		return ret;
 	kpool_hotplug_state = ret;
-
-	ret = kpool_shared_create(KPOOL_DEFAULT_NAME, default_config, &why);
-	if (ret) {
-		pr_err("%s: %s\n", KPOOL_DEFAULT_NAME, why);
-		kpool_registry_exit();
-	}
-	return ret;
+	return 0;
 }
 
 static void kpool_abandon(struct kpool *pool)
@@ -310,5 +341,5 @@ void kpool_registry_exit(void)
 	cancel_work_sync(&kpool_hotplug);
 
 	kpool_visit_all(kpool_abandon);
-	kpool_visit_all(kpool_remove);
+	kpool_visit_all(kpool_remove_by_module);
 }

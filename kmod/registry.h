@@ -3,18 +3,18 @@
 #ifndef _KPOOL_REGISTRY_H
 #define _KPOOL_REGISTRY_H
 
-#include "pool.h"
+#include "change.h"
 
-int kpool_registry_init(const struct kpool_config *default_config);
+int kpool_registry_init(void);
 void kpool_registry_exit(void);
 
 /* These two return a reference, for kpool_unref(), or NULL. */
 struct kpool *kpool_find(const char *name);
 struct kpool *kpool_find_from(unsigned long *id);
 
-int kpool_shared_create(const char *name, const struct kpool_config *config,
-			const char **why);
-int kpool_shared_shutdown(struct kpool *pool, bool now, const char **why);
-int kpool_shared_destroy(struct kpool *pool, const char **why);
+/* These judge rights, and log themselves. */
+int kpool_shared_create(struct kpool_change *change);
+int kpool_shared_shutdown(struct kpool *pool, struct kpool_change *change);
+int kpool_shared_destroy(struct kpool *pool, struct kpool_change *change);
 
 #endif /* _KPOOL_REGISTRY_H */

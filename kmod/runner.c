@@ -71,7 +71,7 @@ unsigned long kpool_call_here(struct kpool *pool, struct kpool_task *task, int d
 	list_del(&task->node);
 	kpool_runner_join(pool, &runner, current, false);
 	runner.drop_reason = drop_reason;
-	kpool_runner_begin(pool, &runner, task, 0);
+	kpool_runner_begin(pool, &runner, task, ktime_get_ns());
 	kpool_commit(pool, flags);
 
 	kpool_runner_catch_up(&runner);

@@ -11,7 +11,9 @@
 
 #include "figures.h"
 #include "move.h"
+#include "trace.h"
 #include "wait.h"
+#include "watch.h"
 
 #define KPOOL_NO_TYPE	U64_MAX
 
@@ -34,17 +36,18 @@ struct kpool_runner {
 
 	struct kpool_task *task;	/* R: or NULL; may be freed */
 	u64 ticket;			/* R */
+	u64 begun_ns;			/* R */
 	u32 call_id;			/* R: made of @ticket and @bucket */
 	struct list_head parked;	/* R: @task, if it came up again meanwhile */
 	u32 watcher;			/* B: id of a pool that waits for this call */
 	struct kpool_task_type *type;	/* T */
 	int drop_reason;		/* T: 0 for a run */
 	u64 wait_ns;			/* T */
-	u64 start_ns;			/* T */
+	u64 start_ns;			/* T: @begun_ns, or a little later */
 
 	/* Kept from task to task, since the next is mostly of the same type. */
 	u64 type_id;			/* T: or KPOOL_NO_TYPE */
-	struct kpool_name *name;	/* T */
+	struct kpool_name *name;	/* R */
 	struct kpool_times *times;	/* T: NULL until @name has them */
 };
 
@@ -106,6 +109,7 @@ static __always_inline void kpool_runner_begin(struct kpool *pool,
 
 	/* @now was read before the lock, so perhaps before the submit. */
 	now = max(now, task->queued_ns);
+	runner->begun_ns = now;
 	runner->start_ns = now;
 	runner->wait_ns = now - task->queued_ns;
 	runner->task = task;
@@ -128,10 +132,13 @@ static __always_inline u64 kpool_runner_call(struct kpool *pool,
 					     struct kpool_runner *runner)
 {
 	if (unlikely(runner->drop_reason)) {
+		trace_kpool_drop(pool->name, runner->name->name, runner->ticket,
+				 runner->drop_reason);
 		runner->type->drop(runner->task, runner->drop_reason);
 	} else {
 		if (unlikely(!runner->times))
 			kpool_runner_find_times(pool, runner);
+		trace_kpool_start(pool->name, runner->name->name, runner->ticket, runner->wait_ns);
 		runner->type->run(runner->task);
 	}
 	return ktime_get_ns();
@@ -144,16 +151,22 @@ static __always_inline u64 kpool_runner_call(struct kpool *pool,
 static __always_inline bool kpool_runner_end(struct kpool *pool,
 					     struct kpool_runner *runner, u64 now)
 {
+	u64 run_ns = now - runner->start_ns;
+
 	lockdep_assert_held(&pool->run_lock);
 
 	runner->task = NULL;
 	kpool_ticket_done(pool, runner->ticket);
+	if (unlikely(run_ns >= pool->long_run_ns))
+		kpool_watch_note(pool, KPOOL_ALARM_KIND_RUN, run_ns, runner->name,
+				 runner->thread->pid);
 
 	if (unlikely(runner->drop_reason)) {
 		runner->drop_reason = 0;
 		return false;
 	}
-	kpool_count_run(runner->times, runner->wait_ns, now - runner->start_ns);
+	kpool_count_run(runner->times, runner->wait_ns, run_ns);
+	trace_kpool_end(pool->name, runner->name->name, runner->ticket, run_ns);
 	return true;
 }
 

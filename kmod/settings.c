@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of settings, and the one step that checks and applies a change. */
-
-#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+/* The table of settings, and the rules that a change of them must meet. */
 
 #include <linux/sched/isolation.h>
 
@@ -9,6 +7,7 @@
 #include "overflow.h"
 #include "settings.h"
 #include "threads.h"
+#include "watch.h"
 
 #define ROW(field, ATTR)					\
 	.name = __stringify(field),				\
@@ -44,6 +43,8 @@
 
 const struct kpool_setting kpool_settings[] = { KPOOL_SETTINGS(NUMBER, CHOICE, CPU_LIST) };
 
+static_assert(KPOOL_A_SETTINGS_MAX < BITS_PER_TYPE(u32));
+
 void kpool_config_init(struct kpool_config *config)
 {
 	const struct kpool_setting *setting;
@@ -55,14 +56,52 @@ void kpool_config_init(struct kpool_config *config)
 }
 EXPORT_SYMBOL_GPL(kpool_config_init);
 
-/* Sets a number or a choice in @config, if @value is in its range. */
-int kpool_setting_try(const struct kpool_setting *setting, struct kpool_config *config,
-		      int value, const char **why)
+u32 kpool_config_differ(const struct kpool_config *a, const struct kpool_config *b)
+{
+	const struct kpool_setting *setting;
+	u32 settings = 0;
+	bool same;
+
+	kpool_for_each_setting(setting) {
+		if (setting->type != KPOOL_SETTING_CPUS)
+			same = kpool_setting_get(setting, a) == kpool_setting_get(setting, b);
+		else
+			same = a->cpus && b->cpus ? cpumask_equal(a->cpus, b->cpus) :
+						    a->cpus == b->cpus;
+		if (!same)
+			settings |= BIT(setting->attr);
+	}
+	return settings;
+}
+
+u32 kpool_config_given(const struct kpool_config *config)
+{
+	struct kpool_config nothing;
+
+	kpool_config_init(&nothing);
+	return kpool_config_differ(config, &nothing);
+}
+
+/* Of a mask, only the pointer. */
+void kpool_config_copy(struct kpool_config *to, const struct kpool_config *from, u32 settings)
+{
+	const struct kpool_setting *setting;
+
+	kpool_for_each_setting(setting) {
+		if (!(settings & BIT(setting->attr)))
+			continue;
+		if (setting->type == KPOOL_SETTING_CPUS)
+			to->cpus = from->cpus;
+		else
+			kpool_setting_set(setting, to, kpool_setting_get(setting, from));
+	}
+}
+
+/* Is @value in the range of this number or choice? */
+int kpool_setting_check(const struct kpool_setting *setting, int value, const char **why)
 {
 	if (value < setting->least || value > setting->most)
 		return kpool_refuse(why, setting->words ? -EINVAL : -ERANGE, setting->rule);
-
-	kpool_setting_set(setting, config, value);
 	return 0;
 }
 
@@ -86,8 +125,8 @@ static int kpool_settings_check(const struct kpool_config *config, const char **
 }
 
 /* Lays what is @given over @config, and checks the result as a whole. */
-static int kpool_settings_merge(struct kpool_config *config,
-				const struct kpool_config *given, const char **why)
+int kpool_settings_merge(struct kpool_config *config, const struct kpool_config *given,
+			 const char **why)
 {
 	const struct kpool_setting *setting;
 	int value, err;
@@ -98,9 +137,10 @@ static int kpool_settings_merge(struct kpool_config *config,
 		value = kpool_setting_get(setting, given);
 		if (value == KPOOL_NOT_GIVEN)
 			continue;
-		err = kpool_setting_try(setting, config, value, why);
+		err = kpool_setting_check(setting, value, why);
 		if (err)
 			return err;
+		kpool_setting_set(setting, config, value);
 	}
 
 	if (given->cpus && !cpumask_equal(given->cpus, config->cpus)) {
@@ -130,6 +170,12 @@ static void kpool_settings_default(struct kpool_config *config,
 	config->block_timeout_ms = 10000;
 	config->growth = KPOOL_GROWTH_QUEUE_FIRST;
 	config->reject_policy = KPOOL_POLICY_ABORT;
+	config->alarm_activity_pct = 80;
+	config->alarm_queue_pct = 80;
+	config->alarm_reject = 1;
+	config->alarm_wait_ms = 1000;
+	config->alarm_run_ms = 30000;
+	config->alarm_silence_ms = 120000;
 	config->worker_limit = max3(256, given->core_workers, given->max_workers);
 	config->queue_limit = max(65536, given->queue_capacity);
 
@@ -140,55 +186,55 @@ static void kpool_settings_default(struct kpool_config *config,
 	config->core_workers = min3(cpus, 8, config->max_workers);
 }
 
-/* After a change of state or of queue_timeout_ms. */
-void kpool_set_patience(struct kpool *pool)
+/* What a new pool would have. @config's mask will be @cpus. */
+int kpool_settings_new(struct kpool_config *config, struct cpumask *cpus,
+		       const struct kpool_config *given, const char **why)
 {
-	if (pool->state == KPOOL_STATE_STOP)
-		pool->patience_ns = 0;
-	else if (pool->config.queue_timeout_ms)
-		pool->patience_ns = (u64)pool->config.queue_timeout_ms * NSEC_PER_MSEC;
-	else
-		pool->patience_ns = U64_MAX;
+	int err;
+
+	*config = (struct kpool_config){
+		.flags = given->flags,
+		.reject = given->reject,
+		.terminated = given->terminated,
+		.data = given->data,
+		.cpus = cpus,
+	};
+	cpumask_and(cpus, housekeeping_cpumask(HK_TYPE_DOMAIN),
+		    housekeeping_cpumask(HK_TYPE_KTHREAD));
+	kpool_settings_default(config, given);
+	err = kpool_settings_merge(config, given, why);
+
+	cpumask_and(cpus, config->cpus, cpu_possible_mask);
+	config->cpus = cpus;
+	return err;
 }
 
 int kpool_settings_init(struct kpool *pool, const struct kpool_config *given,
 			const char **why)
 {
-	struct kpool_config config = {
-		.flags = given->flags,
-		.reject = given->reject,
-		.terminated = given->terminated,
-		.data = given->data,
-		.cpus = pool->cpus,
-	};
-	int err;
+	int err = kpool_settings_new(&pool->initial, pool->initial_cpus, given, why);
 
-	cpumask_and(pool->cpus, housekeeping_cpumask(HK_TYPE_DOMAIN),
-		    housekeeping_cpumask(HK_TYPE_KTHREAD));
-	kpool_settings_default(&config, given);
-	err = kpool_settings_merge(&config, given, why);
 	if (err)
 		return err;
 
-	cpumask_and(pool->initial_cpus, config.cpus, cpu_possible_mask);
 	cpumask_copy(pool->cpus, pool->initial_cpus);
-	pool->initial = config;
-	pool->initial.cpus = pool->initial_cpus;
-	pool->config = config;
+	pool->config = pool->initial;
 	pool->config.cpus = pool->cpus;
-	kpool_set_patience(pool);
+	kpool_watch_configure(pool);
 	return 0;
 }
 
 /* The few effects that depend on what changed; kpool_balance() sees to the rest. */
-static void kpool_settings_commit(struct kpool *pool, const struct kpool_config *new)
+void kpool_settings_commit(struct kpool *pool, const struct kpool_config *new)
 {
 	struct kpool_config old = pool->config;
 	unsigned long flags = kpool_lock(pool);
 
+	kpool_watch_note_queue(pool);
 	pool->config = *new;
 	pool->config.cpus = pool->cpus;
-	kpool_set_patience(pool);
+	kpool_watch_configure(pool);
+	kpool_watch_kick(pool);
 
 	if (new->core_workers < old.core_workers)
 		kpool_retire_spare(pool);
@@ -206,29 +252,29 @@ static void kpool_settings_commit(struct kpool *pool, const struct kpool_config 
 		kpool_place_threads(pool);
 }
 
-/* Every change comes through here, and is applied whole or not at all. */
-int kpool_settings_apply(struct kpool *pool, const struct kpool_config *given,
-			 const char **why)
+/*
+ * The settings that must be given to make the pool again as it is. Besides those
+ * that were, these are any that others have pulled along and then left behind.
+ */
+u32 kpool_settings_given(const struct kpool *pool)
 {
-	struct kpool_config config;
-	int err;
-
-	mutex_lock(&pool->mutex);
-	config = pool->config;
-	err = kpool_settings_merge(&config, given, why);
-	if (!err)
-		kpool_settings_commit(pool, &config);
-	mutex_unlock(&pool->mutex);
-	return err;
-}
-
-int kpool_configure(struct kpool *pool, const struct kpool_config *config)
-{
+	struct kpool_config given, again;
+	u32 settings = 0, missing;
 	const char *why;
-	int err = kpool_settings_apply(pool, config, &why);
 
-	if (err)
-		pr_err_ratelimited("%s: %s\n", pool->name, why);
-	return err;
+	lockdep_assert_held(&pool->mutex);
+
+	missing = pool->given;
+	do {
+		settings |= missing;
+		kpool_config_init(&given);
+		kpool_config_copy(&given, &pool->config, settings);
+
+		again = pool->initial;
+		if (!kpool_is_private(pool) && !kpool_is_default(pool))
+			kpool_settings_default(&again, &given);
+		kpool_settings_merge(&again, &given, &why);
+		missing = kpool_config_differ(&again, &pool->config) & ~settings;
+	} while (missing);
+	return settings;
 }
-EXPORT_SYMBOL_GPL(kpool_configure);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The table of settings, and the one step that checks and applies a change. */
+/* The table of settings, and the rules that a change of them must meet. */
 #ifndef _KPOOL_SETTINGS_H
 #define _KPOOL_SETTINGS_H
+
+#include <linux/uidgid.h>
 
 #include "pool.h"
 
@@ -42,12 +44,26 @@ static inline void kpool_setting_set(const struct kpool_setting *setting,
 	*(int *)((char *)config + setting->offset) = value;
 }
 
-int kpool_setting_try(const struct kpool_setting *setting, struct kpool_config *config,
-		      int value, const char **why);
+static inline kuid_t kpool_owner(const struct kpool_config *config)
+{
+	return KUIDT_INIT(config->owner);
+}
+
+/* A u32 of settings has a bit for each one's attribute. */
+u32 kpool_config_given(const struct kpool_config *config);
+u32 kpool_config_differ(const struct kpool_config *a, const struct kpool_config *b);
+void kpool_config_copy(struct kpool_config *to, const struct kpool_config *from, u32 settings);
+
+int kpool_setting_check(const struct kpool_setting *setting, int value, const char **why);
+int kpool_settings_merge(struct kpool_config *config, const struct kpool_config *given,
+			 const char **why);
+int kpool_settings_new(struct kpool_config *config, struct cpumask *cpus,
+		       const struct kpool_config *given, const char **why);
 int kpool_settings_init(struct kpool *pool, const struct kpool_config *given,
 			const char **why);
-int kpool_settings_apply(struct kpool *pool, const struct kpool_config *given,
-			 const char **why);
-void kpool_set_patience(struct kpool *pool);
+
+/* The pool's mutex is held for these. */
+void kpool_settings_commit(struct kpool *pool, const struct kpool_config *new);
+u32 kpool_settings_given(const struct kpool *pool);
 
 #endif /* _KPOOL_SETTINGS_H */

@@ -46,6 +46,7 @@ static __always_inline bool __kpool_enqueue(struct kpool *pool,
 	task->ticket = ++pool->tickets;
 	task->queued_ns = now;
 	kpool_inbox_push(pool, task);
+	trace_kpool_submit(pool->name, task->type->name, task->ticket);
 	return true;
 }
 
@@ -82,7 +83,7 @@ int kpool_admit(struct kpool *pool, struct kpool_task *task, bool own)
 	return KPOOL_QUEUED;
 }
 
-/* Queues @task if a fresh count shows room for it, and notes a new peak. */
+/* Queues @task if a fresh count shows room for it, and notes how long the queue gets. */
 static bool kpool_submit_near_limit(struct kpool *pool, struct kpool_task *task, u64 now)
 {
 	unsigned long unfinished;
@@ -94,7 +95,7 @@ static bool kpool_submit_near_limit(struct kpool *pool, struct kpool_task *task,
 
 	if (unfinished >= pool->quiet_limit) {
 		pool->quiet_limit++;
-		pool->peak_queued++;
+		pool->peak_queued = max(pool->peak_queued, ++pool->queue_mark);
 	}
 	return true;
 }

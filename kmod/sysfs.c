@@ -7,9 +7,12 @@
 #include <linux/slab.h>
 #include <linux/sysfs.h>
 
-#include "change.h"
+#include "alarm.h"
 #include "figures.h"
 #include "sysfs.h"
+#include "tune.h"
+
+#define KPOOL_SETTING_MODE	0644
 
 /*
  * Filled in at load time, in the order of the tables. Settings are text, but only
@@ -56,20 +59,14 @@ static ssize_t kpool_setting_write(struct file *file, struct kobject *kobj,
 {
 	struct kpool *pool = dev_get_drvdata(kobj_to_dev(kobj));
 	struct kpool_change change;
-	int err;
 
-	err = kpool_change_init(&change, pool);
-	if (err)
-		return err;
-
-	err = kpool_check_rights(file, &change.why) ?:
-	      kpool_change_text(&change, attr->private, buf, len) ?:
-	      kpool_settings_apply(pool, &change.config, &change.why);
-	if (err)
+	kpool_change_init(&change, KPOOL_OP_SET, pool->name, KPOOL_VIA_SYSFS, file);
+	kpool_change_text(&change, attr->private, buf, len);
+	if (kpool_tune_set(pool, &change))
 		pr_warn_ratelimited("%s: %s\n", pool->name, change.why);
 
 	kpool_change_free(&change);
-	return err ?: len;
+	return change.err ?: len;
 }
 
 static ssize_t kpool_figure_show(struct device *dev, struct device_attribute *file, char *buf)
@@ -90,13 +87,40 @@ static ssize_t state_show(struct device *dev, struct device_attribute *file, cha
 }
 static DEVICE_ATTR_RO(state);
 
-static struct attribute *kpool_state_attrs[] = { &dev_attr_state.attr, NULL };
-static struct bin_attribute *kpool_setting_attrs[KPOOL_NR_SETTINGS + 1];
+static ssize_t alarms_show(struct device *dev, struct device_attribute *file, char *buf)
+{
+	struct kpool *pool = dev_get_drvdata(dev);
+	unsigned long firing, kind;
+	int len = 0;
+
+	mutex_lock(&pool->mutex);
+	firing = kpool_alarms_firing(pool);
+	mutex_unlock(&pool->mutex);
+
+	for_each_set_bit(kind, &firing, KPOOL_NR_ALARMS)
+		len += sysfs_emit_at(buf, len, "%s%s", len ? " " : "", kpool_alarm_words[kind]);
+	return len + sysfs_emit_at(buf, len, "\n");
+}
+static DEVICE_ATTR_RO(alarms);
+
+static struct attribute *kpool_state_attrs[] = {
+	&dev_attr_state.attr,
+	&dev_attr_alarms.attr,
+	NULL
+};
+
+static struct bin_attribute *kpool_owner_attrs[KPOOL_NR_SETTINGS + 1];
+static struct bin_attribute *kpool_admin_attrs[KPOOL_NR_SETTINGS + 1];
 static struct attribute *kpool_stats_attrs[KPOOL_NR_FIGURES + 1];
 
 static const struct attribute_group kpool_top_group = {
 	.attrs = kpool_state_attrs,
-	.bin_attrs = kpool_setting_attrs,
+	.bin_attrs = kpool_admin_attrs,
+};
+
+/* In the same directory, but with a uid of their own. */
+static const struct attribute_group kpool_owner_group = {
+	.bin_attrs = kpool_owner_attrs,
 };
 
 static const struct attribute_group kpool_stats_group = {
@@ -106,6 +130,7 @@ static const struct attribute_group kpool_stats_group = {
 
 static const struct attribute_group *kpool_groups[] = {
 	&kpool_top_group,
+	&kpool_owner_group,
 	&kpool_stats_group,
 	NULL
 };
@@ -121,7 +146,40 @@ static struct class kpool_class = {
 	.dev_release = kpool_device_release,
 };
 
-/* All files exist before udev hears of the pool. */
+/* The files only let the owner in. What it may do is judged at each write. */
+void kpool_sysfs_hand_over(struct kpool *pool)
+{
+	static const struct attribute_group directory;
+	struct bin_attribute **file;
+	struct kobject *kobj;
+	int err;
+
+	lockdep_assert_held(&pool->mutex);
+
+	if (!pool->device)
+		return;
+
+	/* A group with no name takes the directory along, which is to stay root's. */
+	kobj = &pool->device->kobj;
+	err = sysfs_group_change_owner(kobj, &kpool_owner_group, kpool_owner(&pool->config),
+				       GLOBAL_ROOT_GID);
+	err = sysfs_group_change_owner(kobj, &directory, GLOBAL_ROOT_UID, GLOBAL_ROOT_GID) ?: err;
+	/* The last owner may have changed the modes. */
+	for (file = kpool_owner_attrs; *file && !err; file++)
+		err = sysfs_chmod_file(kobj, &(*file)->attr, KPOOL_SETTING_MODE);
+	if (err)
+		pr_warn_ratelimited("%s: cannot give its files to the owner: %pe\n", pool->name,
+				    ERR_PTR(err));
+}
+
+void kpool_sysfs_notify(struct kpool *pool, const char *file)
+{
+	lockdep_assert_held(&pool->mutex);
+
+	if (pool->device)
+		sysfs_notify(&pool->device->kobj, NULL, file);
+}
+
 int kpool_sysfs_add(struct kpool *pool)
 {
 	struct device *dev = kzalloc(sizeof(*dev), GFP_KERNEL);
@@ -134,33 +192,56 @@ int kpool_sysfs_add(struct kpool *pool)
 	dev->class = &kpool_class;
 	dev_set_drvdata(dev, pool);
 	device_set_pm_not_required(dev);
+	dev_set_uevent_suppress(dev, true);
 
 	err = dev_set_name(dev, "%s", pool->name) ?: device_add(dev);
-	if (err)
+	if (err) {
 		put_device(dev);
-	else
-		pool->device = dev;
-	return err;
+		return err;
+	}
+
+	mutex_lock(&pool->mutex);
+	pool->device = dev;
+	if (pool->config.owner)
+		kpool_sysfs_hand_over(pool);
+	mutex_unlock(&pool->mutex);
+	return 0;
+}
+
+/* udev hears of the pool only once it is complete, and its creation logged. */
+void kpool_sysfs_announce(struct kpool *pool)
+{
+	dev_set_uevent_suppress(pool->device, false);
+	kobject_uevent(&pool->device->kobj, KOBJ_ADD);
 }
 
 /* Waits out the reads and writes under way, so the files need no reference. */
 void kpool_sysfs_remove(struct kpool *pool)
 {
-	device_unregister(pool->device);
+	struct device *dev = pool->device;
+
+	mutex_lock(&pool->mutex);
+	pool->device = NULL;
+	mutex_unlock(&pool->mutex);
+	device_unregister(dev);
 }
 
 int __init kpool_sysfs_init(void)
 {
+	struct bin_attribute **owners = kpool_owner_attrs, **admins = kpool_admin_attrs;
 	unsigned int i;
 
 	for (i = 0; i < KPOOL_NR_SETTINGS; i++) {
 		kpool_setting_files[i] = (struct bin_attribute){
-			.attr = { .name = kpool_settings[i].name, .mode = 0644 },
+			.attr = { .name = kpool_settings[i].name, .mode = KPOOL_SETTING_MODE },
 			.private = (void *)&kpool_settings[i],
 			.read = kpool_setting_read,
 			.write = kpool_setting_write,
 		};
-		kpool_setting_attrs[i] = &kpool_setting_files[i];
+		if (KPOOL_ADMIN_SET & BIT(kpool_settings[i].attr))
+			*admins++ = &kpool_setting_files[i];
+		else
+			*owners++ = &kpool_setting_files[i];
 	}
 	for (i = 0; i < KPOOL_NR_FIGURES; i++) {
 		kpool_figure_files[i] = (struct device_attribute){

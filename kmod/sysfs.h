@@ -8,6 +8,11 @@
 int kpool_sysfs_init(void);
 void kpool_sysfs_exit(void);
 int kpool_sysfs_add(struct kpool *pool);
+void kpool_sysfs_announce(struct kpool *pool);
 void kpool_sysfs_remove(struct kpool *pool);
+
+/* The pool's mutex is held for these. */
+void kpool_sysfs_hand_over(struct kpool *pool);
+void kpool_sysfs_notify(struct kpool *pool, const char *file);
 
 #endif /* _KPOOL_SYSFS_H */

@@ -43,16 +43,27 @@ static void kpool_place_thread(struct kpool *pool, struct task_struct *thread)
 void kpool_place_threads(struct kpool *pool)
 {
 	struct kpool_worker *worker;
+	unsigned long number;
 
-	list_for_each_entry(worker, &pool->threads, thread_node) {
+	xa_for_each(&pool->threads, number, worker) {
 		kpool_place_thread(pool, worker->runner.thread);
 		cond_resched();
 	}
 }
 
+static int kpool_worker_main(void *data)
+{
+	struct kpool_worker *worker = data;
+
+	trace_kpool_worker_start(worker->pool->name, worker->number);
+	kpool_worker_serve(worker);
+	trace_kpool_worker_exit(worker->pool->name, worker->number);
+	return 0;
+}
+
 static void kpool_worker_free(struct kpool_worker *worker)
 {
-	ida_free(&worker->pool->numbers, worker->number);
+	xa_erase(&worker->pool->threads, worker->number);
 	kfree(worker);
 }
 
@@ -93,13 +104,13 @@ int kpool_spawn(struct kpool *pool)
 		return -ENOMEM;
 
 	worker->pool = pool;
-	worker->number = ida_alloc(&pool->numbers, GFP_KERNEL);
-	if (worker->number < 0) {
+	/* Only reserves the number, so that storing the worker later cannot fail. */
+	if (xa_alloc(&pool->threads, &worker->number, NULL, xa_limit_31b, GFP_KERNEL)) {
 		kfree(worker);
 		return -ENOMEM;
 	}
 
-	thread = kthread_create(kpool_worker_main, worker, "kpool/%s/%d",
+	thread = kthread_create(kpool_worker_main, worker, "kpool/%s/%u",
 				pool->name, worker->number);
 	if (IS_ERR(thread)) {
 		kpool_worker_free(worker);
@@ -114,7 +125,7 @@ int kpool_spawn(struct kpool *pool)
 	kpool_place_thread(pool, thread);
 	wanted = kpool_adopt(pool, worker, thread);
 	if (wanted) {
-		list_add(&worker->thread_node, &pool->threads);
+		xa_store(&pool->threads, worker->number, worker, GFP_KERNEL);
 		/* Until its first wake-up, a thread adds to the load average. */
 		wake_up_process(thread);
 	}
@@ -164,7 +175,8 @@ void kpool_reaper_work(struct work_struct *work)
 	/* All at once, or each would wait for the one before to get a CPU. */
 	mutex_lock(&pool->mutex);
 	list_for_each_entry(worker, &retired, node) {
-		list_del(&worker->thread_node);
+		/* The number stays taken for as long as a thread has it in its name. */
+		xa_store(&pool->threads, worker->number, NULL, GFP_KERNEL);
 		wake_up_process(worker->runner.thread);
 	}
 	mutex_unlock(&pool->mutex);

@@ -66,6 +66,15 @@ static bool kpool_worker_sleep(struct kpool_worker *worker)
 	return called;
 }
 
+static noinline void kpool_worker_begin_late(struct kpool *pool, struct kpool_runner *runner)
+{
+	kpool_watch_note(pool, KPOOL_ALARM_KIND_WAIT, runner->wait_ns, runner->name, 0);
+
+	/* Dropping it here, not on the dropper, keeps such drops within the bound. */
+	if (runner->wait_ns >= pool->patience_ns && runner->type->drop)
+		runner->drop_reason = pool->state == KPOOL_STATE_STOP ? -ESHUTDOWN : -ETIMEDOUT;
+}
+
 /* @task is the first on the ready list. */
 static __always_inline void kpool_worker_begin(struct kpool *pool, struct kpool_runner *runner,
 					       struct kpool_task *task, u64 now)
@@ -73,10 +82,8 @@ static __always_inline void kpool_worker_begin(struct kpool *pool, struct kpool_
 	kpool_ready_pop(pool, task);
 	pool->active++;
 	kpool_runner_begin(pool, runner, task, now);
-
-	/* Dropping it here, not on the dropper, keeps such drops within the bound. */
-	if (unlikely(runner->wait_ns >= pool->patience_ns) && runner->type->drop)
-		runner->drop_reason = pool->state == KPOOL_STATE_STOP ? -ESHUTDOWN : -ETIMEDOUT;
+	if (unlikely(runner->wait_ns >= pool->long_wait_ns))
+		kpool_worker_begin_late(pool, runner);
 }
 
 static __always_inline void kpool_worker_end(struct kpool *pool, struct kpool_runner *runner,
@@ -251,9 +258,9 @@ static bool kpool_worker_look(struct kpool_worker *worker)
 	return worker->runner.task;
 }
 
-int kpool_worker_main(void *data)
+/* Returns when the worker has been retired. */
+void kpool_worker_serve(struct kpool_worker *worker)
 {
-	struct kpool_worker *worker = data;
 	bool searches;
 
 	for (;;) {
@@ -261,7 +268,7 @@ int kpool_worker_main(void *data)
 		if (searches)
 			kpool_worker_search(worker);
 		else if (!kpool_worker_sleep(worker))
-			return 0;
+			return;
 
 		if (!kpool_worker_look(worker))
 			continue;
@@ -272,4 +279,25 @@ int kpool_worker_main(void *data)
 			kpool_worker_run(worker);
 		} while (worker->runner.task);
 	}
+}
+
+void kpool_worker_read(struct kpool_worker *worker, struct kpool_worker_view *view)
+{
+	struct kpool_runner *runner = &worker->runner;
+	struct kpool *pool = worker->pool;
+
+	/* With neither a task nor a place among the idle, it is on its way to the next. */
+	*view = (struct kpool_worker_view){ .state = KPOOL_WORKER_STATE_RUNNING };
+
+	raw_spin_lock_irq(&pool->run_lock);
+	if (runner->task) {
+		if (!task_is_running(runner->thread))
+			view->state = KPOOL_WORKER_STATE_SLEEPING;
+		view->name = runner->name;
+		view->time_ns = ktime_get_ns() - runner->begun_ns;
+	} else if (!list_empty(&worker->node)) {
+		view->state = KPOOL_WORKER_STATE_IDLE;
+		view->time_ns = ktime_get_ns() - worker->idle_since_ns;
+	}
+	raw_spin_unlock_irq(&pool->run_lock);
 }

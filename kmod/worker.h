@@ -14,11 +14,18 @@ struct kpool_worker {
 	u64 idle_since_ns;		/* B */
 	u32 wake_ns;			/* T: what a wake-up has cost of late */
 	u8 search_score;		/* T: how well searching has paid of late */
-	int number;			/* I: in its thread's name */
-	struct list_head thread_node;	/* M: on pool->threads */
+	u32 number;			/* I: in its thread's name */
 };
 
-int kpool_worker_main(void *data);
+/* What a worker is doing at one instant. */
+struct kpool_worker_view {
+	enum kpool_worker_state state;
+	const struct kpool_name *name;	/* of its task, or NULL */
+	u64 time_ns;			/* in that task, or idle */
+};
+
+void kpool_worker_serve(struct kpool_worker *worker);
+void kpool_worker_read(struct kpool_worker *worker, struct kpool_worker_view *view);
 
 /*
  * While tasks are queued and a worker is idle, one idle worker is the scout: it

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The operation log over netlink: its dump, and a notice of each change. */
+
+#include <linux/user_namespace.h>
+#include <net/sock.h>
+
+#include "log.h"
+#include "netlink.h"
+
+/* Where a dump goes on from, and for whom. */
+struct kpool_nl_log_cursor {
+	u64 seq;
+	struct kpool_rights rights;
+};
+
+struct kpool_nl_log_dump {
+	struct sk_buff *skb;		/* NULL to find out only if there is a record */
+	struct netlink_callback *cb;
+	const struct nlattr *name;	/* of the one pool asked for, or NULL */
+	const struct kpool_record *record;
+};
+
+static struct kpool_nl_log_cursor *kpool_nl_log_cursor(struct netlink_callback *cb)
+{
+	BUILD_BUG_ON(sizeof(struct kpool_nl_log_cursor) > sizeof(cb->ctx));
+	return (struct kpool_nl_log_cursor *)cb->ctx;
+}
+
+/* What anyone may know. */
+static int kpool_nl_fill_change(struct sk_buff *skb, void *data)
+{
+	const struct kpool_record *record = data;
+	const int pad = KPOOL_A_RECORD_PAD;
+
+	if (record->undoes && nla_put_u64_64bit(skb, KPOOL_A_RECORD_UNDOES, record->undoes, pad))
+		return -EMSGSIZE;
+
+	return nla_put_u64_64bit(skb, KPOOL_A_RECORD_SEQ, record->seq, pad) ?:
+	       nla_put_u64_64bit(skb, KPOOL_A_RECORD_TIME_NS, record->time_ns, pad) ?:
+	       nla_put_string(skb, KPOOL_A_RECORD_POOL, record->pool) ?:
+	       nla_put_u32(skb, KPOOL_A_RECORD_OP, record->op) ?:
+	       nla_put_u32(skb, KPOOL_A_RECORD_VIA, record->via) ?:
+	       kpool_nl_put_settings(skb, KPOOL_A_RECORD_OLD, &record->old) ?:
+	       kpool_nl_put_settings(skb, KPOOL_A_RECORD_NEW, &record->new);
+}
+
+void kpool_nl_notify_change(struct kpool_record *record)
+{
+	kpool_nl_multicast(KPOOL_CMD_CHANGE_NTF, kpool_nl_fill_change, record);
+}
+
+static int kpool_nl_fill_record(struct sk_buff *skb, void *data)
+{
+	const struct kpool_nl_log_dump *dump = data;
+	const struct kpool_record *record = dump->record;
+	struct user_namespace *ns = sk_user_ns(NETLINK_CB(dump->cb->skb).sk);
+
+	if (record->err && (nla_put_u32(skb, KPOOL_A_RECORD_ERROR, -record->err) ||
+			    nla_put_string(skb, KPOOL_A_RECORD_REASON, record->why)))
+		return -EMSGSIZE;
+
+	return kpool_nl_fill_change(skb, (void *)record) ?:
+	       nla_put_u32(skb, KPOOL_A_RECORD_UID, from_kuid_munged(ns, record->uid)) ?:
+	       nla_put_u32(skb, KPOOL_A_RECORD_PID, record->pid) ?:
+	       nla_put_string(skb, KPOOL_A_RECORD_COMM, record->comm);
+}
+
+static int kpool_nl_dump_record(const struct kpool_record *record, void *data)
+{
+	struct kpool_nl_log_dump *dump = data;
+
+	if (!kpool_rights_cover(kpool_nl_log_cursor(dump->cb)->rights, record->owner) ||
+	    (dump->name && nla_strcmp(dump->name, record->pool)))
+		return 0;
+	if (!dump->skb)
+		return -EMSGSIZE;
+
+	dump->record = record;
+	return kpool_nl_dump_one(dump->skb, dump->cb, KPOOL_CMD_LOG_GET, kpool_nl_fill_record,
+				 dump);
+}
+
+/* Returns -EMSGSIZE if it has left out a record that the reader may see. */
+static int kpool_nl_dump_records(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct kpool_nl_log_dump dump = {
+		.skb = skb,
+		.cb = cb,
+		.name = nlmsg_find_attr(cb->nlh, GENL_HDRLEN, KPOOL_A_RECORD_POOL),
+	};
+
+	return kpool_log_visit(&kpool_nl_log_cursor(cb)->seq, kpool_nl_dump_record, &dump);
+}
+
+/* An empty answer would look as if nothing had happened. */
+int kpool_nl_log_dump_start(struct netlink_callback *cb)
+{
+	struct kpool_nl_log_cursor *cursor = kpool_nl_log_cursor(cb);
+
+	*cursor = (struct kpool_nl_log_cursor){ .rights = kpool_rights_of(kpool_nl_file(cb->skb)) };
+	if (cursor->rights.admin || kpool_nl_dump_records(NULL, cb))
+		return 0;
+	return kpool_nl_refuse(cb->extack, -EPERM, NULL,
+			       "the log is for a pool's owner and for CAP_SYS_ADMIN");
+}
+
+int kpool_nl_log_dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	int err = kpool_nl_dump_records(skb, cb);
+
+	return err == -EMSGSIZE && skb->len ? skb->len : err;
+}

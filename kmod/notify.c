@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How alarms leave the pools: by sysfs, by netlink and in the kernel log. */
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/string_helpers.h>
+
+#include "alarm.h"
+#include "figures.h"
+#include "netlink.h"
+#include "notify.h"
+#include "sysfs.h"
+
+#define UNIT(word, setting, unit)	unit,
+static const char *const kpool_alarm_units[] = { KPOOL_ALARMS(UNIT) };
+
+void kpool_notify_alarms_file(struct kpool *pool)
+{
+	kpool_sysfs_notify(pool, "alarms");
+}
+
+static void kpool_print_firing(struct kpool *pool, enum kpool_alarm_kind kind)
+{
+	const struct kpool_sight *sight = &pool->alarms[kind].sight;
+	char task[4 * KPOOL_TASK_NAME_MAX + 1] = "";
+	const char *unit = kpool_alarm_units[kind];
+
+	/* %pE would let bytes above ASCII through. */
+	if (sight->name)
+		string_escape_str(sight->name->name, task, sizeof(task) - 1,
+				  ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, "\"\\");
+	pr_warn_ratelimited("%s: alarm %s firing: %llu%s, threshold %u%s%s%s%s\n", pool->name,
+			    kpool_alarm_words[kind], sight->value, unit,
+			    kpool_alarm_threshold(pool, kind), unit,
+			    sight->name ? ", task \"" : "", task, sight->name ? "\"" : "");
+}
+
+void kpool_notify_alarm(struct kpool *pool, enum kpool_alarm_kind kind)
+{
+	const struct kpool_alarm *alarm = &pool->alarms[kind];
+
+	if (alarm->firing)
+		kpool_print_firing(pool, kind);
+	else if (alarm->told)
+		pr_info_ratelimited("%s: alarm %s cleared: peak %llu%s\n", pool->name,
+				    kpool_alarm_words[kind], alarm->peak, kpool_alarm_units[kind]);
+	kpool_nl_notify_alarm(pool, kind);
+}
