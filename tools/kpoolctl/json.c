@@ -6,6 +6,9 @@
 #include "line.h"
 #include "output.h"
 
+/* Unix time to the microsecond. One more would show the noise of binary fractions. */
+#define REAL_DIGITS	16
+
 void *need_memory(void *pointer)
 {
 	if (!pointer) {
@@ -91,7 +94,8 @@ json_t *pool_json(const struct kpool_pool *pool)
 static void dump_json(json_t *value, size_t layout)
 {
 	/* In ASCII, since JSON is read in terminals too. */
-	char *text = need_memory(json_dumps(value, JSON_ENSURE_ASCII | layout));
+	size_t flags = JSON_ENSURE_ASCII | JSON_REAL_PRECISION(REAL_DIGITS) | layout;
+	char *text = need_memory(json_dumps(value, flags));
 
 	for (const char *c = text; *c; c++) {
 		/* The one control character that jansson leaves as it is. */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "kpoolctl.h"
 #include "output.h"
@@ -65,6 +66,19 @@ static void explain_broken_rule(const struct kpool_pool *pool, const char *rule,
 	}
 }
 
+/* Root's are the only rights that always do. An owner's may, so say who that is. */
+static void explain_rights(struct call *call, struct kpool_error *error)
+{
+	struct kpool_pool pool;
+	int owner = 0;
+
+	if (call->pool && !kpool_pool_get(&call->client, call->pool, &pool))
+		owner = pool.settings.value[KPOOL_A_SETTINGS_OWNER];
+	kpool_error_append(error, "; run this as root, outside any container");
+	if (owner && (uid_t)owner != geteuid() && strstr(error->text, "owner"))
+		kpool_error_append(error, ", or as the pool's owner, uid %d", owner);
+}
+
 static void explain_by_pool(const struct kpool_pool *pool, int err, const char *cause,
 			    struct kpool_error *error)
 {
@@ -84,6 +98,9 @@ static void explain_by_pool(const struct kpool_pool *pool, int err, const char *
 	case EEXIST:
 		kpool_error_append(error, "; choose another name, or use 'kpoolctl set'");
 		break;
+	case ENODATA:
+		kpool_error_append(error, "; 'kpoolctl log %s' lists its changes", pool->name);
+		break;
 	case EINVAL:
 	case ERANGE:
 		explain_broken_rule(pool, cause, error);
@@ -93,18 +110,19 @@ static void explain_by_pool(const struct kpool_pool *pool, int err, const char *
 
 enum status report_refusal(struct call *call, int err)
 {
-	struct kpool_error cause = call->client.error, error;
+	struct kpool_error cause = call->client.error, error = cause;
 	struct kpool_pool pool;
 
-	if (!call->pool || err == -ENODEV)
+	if (err == -ENODEV)
 		return report_failure(&cause);
 
-	kpool_fail(&error, -err, "%s: %s", call->pool, cause.text);
-	if (err == -ENOENT)
+	if (call->pool)
+		kpool_fail(&error, -err, "%s: %s", call->pool, cause.text);
+	if (err == -EPERM && strstr(cause.text, "CAP_SYS_ADMIN"))
+		explain_rights(call, &error);
+	else if (call->pool && err == -ENOENT)
 		explain_missing_pool(call, &error);
-	else if (err == -EPERM && strstr(cause.text, "CAP_SYS_ADMIN"))
-		kpool_error_append(&error, "; run this as root, outside any container");
-	else if (!kpool_pool_get(&call->client, call->pool, &pool))
+	else if (call->pool && !kpool_pool_get(&call->client, call->pool, &pool))
 		explain_by_pool(&pool, err, cause.text, &error);
 	return report_failure(&error);
 }

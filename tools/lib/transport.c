@@ -21,13 +21,21 @@ struct exchange {
 	bool dump;
 	char *items;
 	int count, room;
+	void (*visit)(const void *item, void *data);
+	void *data;
 	bool over;
 	int result;
 };
 
-static int fail_in_libnl(struct kpool_client *client, int err)
+int kpool_fail_in_libnl(struct kpool_client *client, int err)
 {
 	return kpool_fail(&client->error, EIO, "netlink: %s", nl_geterror(err));
+}
+
+int kpool_fail_unloaded(struct kpool_client *client)
+{
+	kpool_client_close(client);
+	return kpool_fail(&client->error, ENODEV, "the kpool module has been unloaded");
 }
 
 static int open_socket(struct kpool_client *client)
@@ -37,7 +45,7 @@ static int open_socket(struct kpool_client *client)
 	client->socket = nl_socket_alloc();
 	err = client->socket ? genl_connect(client->socket) : -NLE_NOMEM;
 	if (err)
-		return fail_in_libnl(client, err);
+		return kpool_fail_in_libnl(client, err);
 	nl_socket_set_msg_buf_size(client->socket, RECEIVE_SIZE);
 	nl_socket_enable_msg_peek(client->socket);
 
@@ -51,7 +59,7 @@ static int open_socket(struct kpool_client *client)
 	if (client->family == -NLE_OBJ_NOTFOUND)
 		return kpool_fail(&client->error, ENODEV,
 				  "the kpool module is not loaded; run 'modprobe kpool' as root");
-	return client->family < 0 ? fail_in_libnl(client, client->family) : 0;
+	return client->family < 0 ? kpool_fail_in_libnl(client, client->family) : 0;
 }
 
 void kpool_client_close(struct kpool_client *client)
@@ -60,7 +68,7 @@ void kpool_client_close(struct kpool_client *client)
 	client->socket = NULL;
 }
 
-static int connect_once(struct kpool_client *client)
+int kpool_connect(struct kpool_client *client)
 {
 	int err = client->socket ? 0 : open_socket(client);
 
@@ -73,6 +81,8 @@ static void *next_item(struct exchange *exchange)
 {
 	size_t size = exchange->request->item_size;
 
+	if (exchange->visit)
+		return memset(exchange->items, 0, size);
 	if (exchange->dump && exchange->count == exchange->room) {
 		int room = exchange->room * 2 + 8;
 		char *items = reallocarray(exchange->items, room, size);
@@ -101,6 +111,8 @@ static int on_reply(struct nl_msg *message, void *data)
 		exchange->result = kpool_fail(error, ENOMEM, "no memory for the kernel's reply");
 	else if (exchange->request->parse(nlmsg_hdr(message), item))
 		exchange->result = kpool_fail(error, EPROTO, "the kernel's reply is malformed");
+	else if (exchange->visit)
+		exchange->visit(item, exchange->data);
 	return NL_OK;
 }
 
@@ -170,7 +182,7 @@ static int receive_replies(struct exchange *exchange)
 static int run_exchange(struct exchange *exchange)
 {
 	struct kpool_client *client = exchange->client;
-	int err = connect_once(client);
+	int err = kpool_connect(client);
 
 	if (err)
 		return err;
@@ -179,14 +191,12 @@ static int run_exchange(struct exchange *exchange)
 		err = receive_replies(exchange);
 	if (err < 0) {
 		kpool_client_close(client);
-		return fail_in_libnl(client, err);
+		return kpool_fail_in_libnl(client, err);
 	}
 	/* A family that has gone answers as a missing pool does. */
 	if (exchange->result == -ENOENT &&
-	    genl_ctrl_resolve(client->socket, KPOOL_FAMILY_NAME) != client->family) {
-		kpool_client_close(client);
-		return kpool_fail(&client->error, ENODEV, "the kpool module has been unloaded");
-	}
+	    genl_ctrl_resolve(client->socket, KPOOL_FAMILY_NAME) != client->family)
+		return kpool_fail_unloaded(client);
 	return exchange->result;
 }
 
@@ -213,4 +223,15 @@ int kpool_dump(struct kpool_client *client, const struct kpool_request *request,
 	}
 	*items = exchange.items;
 	return err ? err : exchange.count;
+}
+
+int kpool_dump_each(struct kpool_client *client, const struct kpool_request *request, void *item,
+		    void (*visit)(const void *item, void *data), void *data)
+{
+	struct exchange exchange = {
+		.client = client, .request = request, .dump = true, .items = item,
+		.visit = visit, .data = data,
+	};
+
+	return run_exchange(&exchange);
 }

@@ -24,6 +24,19 @@ int kpool_do(struct kpool_client *client, const struct kpool_request *request, v
 /* Returns the number of items, in an array that the caller frees. */
 int kpool_dump(struct kpool_client *client, const struct kpool_request *request, void **items);
 
+/* Reads each reply into @item and shows it to @visit, which must make no request. */
+int kpool_dump_each(struct kpool_client *client, const struct kpool_request *request, void *item,
+		    void (*visit)(const void *item, void *data), void *data);
+
+/* Does nothing if @client is connected. */
+int kpool_connect(struct kpool_client *client);
+int kpool_fail_in_libnl(struct kpool_client *client, int err);
+int kpool_fail_unloaded(struct kpool_client *client);
+
+/* alarm.c and log.c. A notice has the attributes of a reply. */
+int kpool_parse_alarm(struct nlmsghdr *reply, void *item);
+int kpool_parse_record(struct nlmsghdr *reply, void *item);
+
 /* pool.c. Reads a nest of settings; not 0 if it is absent or malformed. */
 int kpool_attr_settings(struct nlattr *nest, struct kpool_settings *settings);
 
