@@ -7,6 +7,7 @@
  */
 
 #include "balance.h"
+#include "grow.h"
 #include "overflow.h"
 #include "threads.h"
 #include "watch.h"
@@ -28,6 +29,7 @@ void kpool_retire(struct kpool *pool, struct kpool_worker *worker)
 	kpool_assert_locked(pool);
 
 	pool->workers--;
+	pool->grower.surplus -= pool->grower.surplus > 0;
 	WRITE_ONCE(worker->retired, true);
 	kpool_worker_relieve(pool, worker);
 	kpool_runner_leave(pool, &worker->runner);
@@ -69,7 +71,7 @@ static void kpool_retire_above(struct kpool *pool, unsigned long keep)
 /* At least @core, one for each unfinished task, and the one that was promised. */
 static unsigned long kpool_needed(const struct kpool *pool, unsigned int core)
 {
-	if (pool->initial.flags & KPOOL_RECLAIM)
+	if (kpool_has(pool, KPOOL_RECLAIM))
 		core = max(core, 1U);
 	return max_t(unsigned long, core, kpool_unfinished(pool));
 }
@@ -110,8 +112,8 @@ static void kpool_expire_workers(struct kpool *pool)
 static void kpool_serve_backlog(struct kpool *pool)
 {
 	const struct kpool_config *config = &pool->config;
-	unsigned long want = config->growth == KPOOL_GROWTH_QUEUE_FIRST ?
-			     config->core_workers : config->max_workers;
+	unsigned long want = config->growth == KPOOL_GROWTH_WORKERS_FIRST ?
+			     config->max_workers : config->core_workers;
 
 	want = min(want, kpool_unfinished(pool));
 	if (want > pool->workers)
@@ -123,7 +125,7 @@ static void kpool_set_limits(struct kpool *pool)
 {
 	bool guarded = pool->state != KPOOL_STATE_RUNNING || pool->draining ||
 		       !list_empty(&pool->cancels);
-	bool tight = pool->workers > pool->config.max_workers || pool->parked ||
+	bool tight = kpool_overstaffed(pool) || pool->parked ||
 		     pool->drops_waiting || pool->watched || !list_empty(&pool->blocked);
 
 	/* Both sides read these for each task, so leave their cache line clean. */
@@ -136,6 +138,8 @@ static void kpool_set_limits(struct kpool *pool)
 	pool->queue_mark = max_t(unsigned long, pool->queue_mark, kpool_queued(pool));
 	pool->peak_queued = max(pool->peak_queued, pool->queue_mark);
 	pool->admit_limit = guarded || !pool->watch.on ? 0 : kpool_room(pool);
+	if (unlikely(kpool_grower_on_call(pool)))
+		pool->admit_limit = min(pool->admit_limit, pool->workers);
 	pool->quiet_limit = min(pool->admit_limit, pool->workers + pool->queue_mark);
 }
 
@@ -165,6 +169,7 @@ void kpool_balance(struct kpool *pool)
 
 	if (kpool_has_work(pool))
 		pool->wake = kpool_call_scout(pool) ?: pool->wake;
+	kpool_grower_balance(pool);
 	kpool_watch_balance(pool);
 	kpool_set_limits(pool);
 }

@@ -20,8 +20,8 @@ static inline void kpool_commit(struct kpool *pool, unsigned long flags)
 
 /*
  * The admission rule. A submit that finds fewer unfinished tasks than this is
- * queued as things stand. Otherwise it adds a worker, if the pool has fewer than
- * max_workers, or else finds the pool full.
+ * queued as things stand. Otherwise it adds a worker, if kpool_can_grow(), or
+ * else finds the pool full.
  */
 static inline unsigned int kpool_room(const struct kpool *pool)
 {
@@ -32,7 +32,25 @@ static inline unsigned int kpool_room(const struct kpool *pool)
 	if (config->growth == KPOOL_GROWTH_WORKERS_FIRST &&
 	    pool->workers < config->max_workers)
 		return pool->workers;
+	if (config->growth == KPOOL_GROWTH_AUTO && pool->workers < config->max_workers)
+		return config->max_workers + config->queue_capacity;
 	return pool->workers + config->queue_capacity;
+}
+
+/* Under auto, only grow.c goes above core. */
+static inline bool kpool_can_grow(const struct kpool *pool)
+{
+	const struct kpool_config *config = &pool->config;
+
+	return pool->workers < (config->growth == KPOOL_GROWTH_AUTO ?
+				max(config->core_workers, 1) : config->max_workers);
+}
+
+/* A worker that ends a task is to exit, even with a backlog. */
+static inline bool kpool_overstaffed(const struct kpool *pool)
+{
+	return pool->workers > pool->config.max_workers ||
+	       (pool->grower.surplus && pool->workers > max(pool->config.core_workers, 1));
 }
 
 #endif /* _KPOOL_BALANCE_H */

@@ -7,6 +7,7 @@
 #include "balance.h"
 #include "drop.h"
 #include "runner.h"
+#include "submit.h"
 
 /* Tasks sorted in one stretch with interrupts off. */
 #define KPOOL_DOOM_BATCH	32
@@ -28,6 +29,16 @@ void kpool_doom(struct kpool *pool, struct kpool_task *task, int reason)
 	kpool_release_room(pool);
 	kpool_count_drop(pool, kpool_name_of(pool, task->type));
 	kpool_dropper_kick(pool);
+}
+
+/* Takes a droppable task that is not pending, only to drop it. */
+void kpool_submit_doomed(struct kpool *pool, struct kpool_task *task, int reason)
+{
+	unsigned long flags = kpool_lock(pool);
+
+	if (kpool_enqueue(pool, task))
+		kpool_doom(pool, task, reason);
+	kpool_commit(pool, flags);
 }
 
 /*

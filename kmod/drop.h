@@ -8,6 +8,7 @@
 void kpool_dropper_work(struct work_struct *work);
 void kpool_dropper_kick(struct kpool *pool);
 void kpool_doom(struct kpool *pool, struct kpool_task *task, int reason);
+void kpool_submit_doomed(struct kpool *pool, struct kpool_task *task, int reason);
 unsigned long kpool_drop(struct kpool *pool, struct kpool_task *task, unsigned long flags);
 void kpool_doom_backlog(struct kpool *pool);
 

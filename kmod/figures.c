@@ -35,6 +35,7 @@ void kpool_read_stats(struct kpool *pool, struct kpool_stats *stats)
 		.workers = pool->workers,
 		.active = pool->active,
 		.queued = kpool_queued(pool),
+		.scheduled = READ_ONCE(pool->scheduled),
 		.peak_workers = pool->peak_workers,
 		.peak_queued = pool->peak_queued,
 		.submitted = pool->tickets + pool->rejected,

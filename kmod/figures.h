@@ -20,6 +20,7 @@ struct kpool_histogram {
 struct kpool_times {
 	struct kpool_histogram wait;
 	struct kpool_histogram run;
+	u64 failed;
 };
 
 /*

@@ -55,6 +55,7 @@ static int kpool_nl_fill_pool(struct sk_buff *skb, void *data)
 	       nla_put_u32(skb, KPOOL_A_POOL_KIND,
 			   kpool_is_private(pool) ? KPOOL_KIND_PRIVATE : KPOOL_KIND_SHARED) ?:
 	       nla_put_string(skb, KPOOL_A_POOL_MODULE, pool->module) ?:
+	       nla_put_u32(skb, KPOOL_A_POOL_FLAGS, pool->initial.flags) ?:
 	       nla_put_u32(skb, KPOOL_A_POOL_STATE, stats.state) ?:
 	       kpool_nl_put_life(skb, pool, KPOOL_A_POOL_SERIAL, KPOOL_A_POOL_AGE_NS,
 				 KPOOL_A_POOL_PAD) ?:
@@ -135,6 +136,7 @@ static int kpool_nl_fill_task(struct sk_buff *skb, void *data)
 	       nla_put_u64_64bit(skb, KPOOL_A_TASK_COUNT, task->count, KPOOL_A_TASK_PAD) ?:
 	       nla_put_u64_64bit(skb, KPOOL_A_TASK_REJECTED, name->rejected, KPOOL_A_TASK_PAD) ?:
 	       nla_put_u64_64bit(skb, KPOOL_A_TASK_DROPPED, name->dropped, KPOOL_A_TASK_PAD) ?:
+	       nla_put_u64_64bit(skb, KPOOL_A_TASK_FAILED, task->times.failed, KPOOL_A_TASK_PAD) ?:
 	       kpool_nl_put_histogram(skb, KPOOL_A_TASK_WAIT, &task->times.wait) ?:
 	       kpool_nl_put_histogram(skb, KPOOL_A_TASK_RUN, &task->times.run);
 }

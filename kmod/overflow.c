@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Submits that may find the pool full, and the reject policies. */
 
+#include <linux/freezer.h>
 #include <linux/jiffies.h>
 
 #include "balance.h"
@@ -53,12 +54,23 @@ static int kpool_count_result(struct kpool *pool, struct kpool_task *task, int r
 	return result;
 }
 
+/* A submitter may never freeze, and no module can ask more closely whether others do. */
+static bool kpool_callers_may_run(const struct kpool *pool)
+{
+#ifdef CONFIG_FREEZER
+	if (kpool_has(pool, KPOOL_FREEZABLE) && static_key_enabled(&freezer_active))
+		return false;
+#endif
+	return !kpool_has(pool, KPOOL_ORDERED);
+}
+
 /* Takes the task for kpool_call_here(). Its ticket lets flushes wait for it. */
 static int kpool_run_in_caller(struct kpool *pool, struct kpool_request *request)
 {
 	struct kpool_task *task = request->task;
 
-	if (!(request->flags & KPOOL_MAY_RUN) || request->depth >= KPOOL_NESTING_MAX)
+	if (!(request->flags & KPOOL_MAY_RUN) || request->depth >= KPOOL_NESTING_MAX ||
+	    !kpool_callers_may_run(pool))
 		return -EBUSY;
 	if (!kpool_task_at_rest(pool, task) &&
 	    !kpool_same_call(kpool_latest_call(task), request->ended))

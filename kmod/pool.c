@@ -9,12 +9,18 @@
 #include "alarm.h"
 #include "balance.h"
 #include "drop.h"
+#include "grow.h"
 #include "runner.h"
 #include "settings.h"
 #include "threads.h"
+#include "timed.h"
 #include "watch.h"
 
 struct workqueue_struct *kpool_chores_wq;
+
+static_assert(KPOOL_RECLAIM == BIT(KPOOL_FLAG_RECLAIM) &&
+	      KPOOL_FREEZABLE == BIT(KPOOL_FLAG_FREEZABLE) &&
+	      KPOOL_ORDERED == BIT(KPOOL_FLAG_ORDERED));
 
 /* Every pool whose memory is in use, listed or not, by id. Read under RCU. */
 static DEFINE_XARRAY_ALLOC1(kpool_all);
@@ -93,6 +99,7 @@ static struct kpool *kpool_alloc(void)
 
 	raw_spin_lock_init(&pool->submit_lock);
 	raw_spin_lock_init(&pool->run_lock);
+	raw_spin_lock_init(&pool->timed_lock);
 	mutex_init(&pool->mutex);
 	kref_init(&pool->ref);
 	xa_init_flags(&pool->threads, XA_FLAGS_ALLOC);
@@ -111,6 +118,7 @@ static struct kpool *kpool_alloc(void)
 	INIT_DELAYED_WORK(&pool->spawner, kpool_spawner_work);
 	INIT_DELAYED_WORK(&pool->reaper, kpool_reaper_work);
 	INIT_WORK(&pool->dropper, kpool_dropper_work);
+	kpool_grower_init(pool);
 
 	/* These two make callbacks, which may well destroy another pool. */
 	lockdep_register_key(&pool->reaper_key);
@@ -142,16 +150,21 @@ static int kpool_take_id(struct kpool *pool, const char **why)
 	return kpool_refuse(why, err, "out of memory");
 }
 
-/* The two threads that KPOOL_RECLAIM needs: a worker, and a rescuer for drops. */
-static int kpool_reserve_threads(struct kpool *pool, const char **why)
+/* Drops need a rescuer under KPOOL_RECLAIM, and must freeze under KPOOL_FREEZABLE. */
+static int kpool_make_drop_wq(struct kpool *pool, const char **why)
+{
+	unsigned int flags = (kpool_has(pool, KPOOL_RECLAIM) ? WQ_MEM_RECLAIM : 0) |
+			     (kpool_has(pool, KPOOL_FREEZABLE) ? WQ_FREEZABLE : 0);
+
+	pool->drop_wq = flags ? alloc_ordered_workqueue("kpool_drop", flags) : kpool_chores_wq;
+	return pool->drop_wq ? 0 : kpool_refuse(why, -ENOMEM, "out of memory");
+}
+
+/* Not by the spawner: the promise of KPOOL_RECLAIM holds from the moment we return. */
+static int kpool_reserve_worker(struct kpool *pool, const char **why)
 {
 	int err;
 
-	pool->drop_wq = alloc_ordered_workqueue("kpool_drop", WQ_MEM_RECLAIM);
-	if (!pool->drop_wq)
-		return kpool_refuse(why, -ENOMEM, "out of memory");
-
-	/* Not by the spawner: the promise holds from the moment we return. */
 	pool->workers = 1;
 	pool->peak_workers = 1;
 	pool->unborn = 1;
@@ -173,7 +186,7 @@ struct kpool *kpool_new(const char *name, const struct kpool_config *config,
 	err = kpool_check_name(name, why);
 	if (err)
 		return ERR_PTR(err);
-	if (config->flags & ~KPOOL_RECLAIM)
+	if (config->flags & ~(KPOOL_RECLAIM | KPOOL_FREEZABLE | KPOOL_ORDERED))
 		return ERR_PTR(kpool_refuse(why, -EINVAL, "unknown pool flag"));
 
 	pool = kpool_alloc();
@@ -183,11 +196,11 @@ struct kpool *kpool_new(const char *name, const struct kpool_config *config,
 	strscpy(pool->module, module, sizeof(pool->module));
 	pool->serial = atomic64_inc_return(&kpool_last_serial);
 	pool->created_ns = ktime_get_ns();
-	pool->drop_wq = kpool_chores_wq;
 
-	err = kpool_settings_init(pool, config, why) ?: kpool_take_id(pool, why);
-	if (!err && (config->flags & KPOOL_RECLAIM))
-		err = kpool_reserve_threads(pool, why);
+	err = kpool_settings_init(pool, config, why) ?: kpool_take_id(pool, why) ?:
+	      kpool_make_drop_wq(pool, why);
+	if (!err && kpool_has(pool, KPOOL_RECLAIM))
+		err = kpool_reserve_worker(pool, why);
 	if (err) {
 		kpool_unref(pool);
 		return ERR_PTR(err);
@@ -217,11 +230,14 @@ static bool kpool_advance(struct kpool *pool, enum kpool_state state)
 /* This and the next return false if the pool had come that far already. */
 bool kpool_close(struct kpool *pool)
 {
+	kpool_timed_close(pool);
 	return kpool_advance(pool, KPOOL_STATE_SHUTDOWN);
 }
 
 bool kpool_stop(struct kpool *pool)
 {
+	kpool_timed_close(pool);
+
 	/* Listed first, so that whoever has seen the state also finds the pool. */
 	raw_spin_lock_irq(&kpool_stopping_lock);
 	if (READ_ONCE(pool->state) < KPOOL_STATE_STOP && list_empty(&pool->stopping))
@@ -299,14 +315,17 @@ bool kpool_has_tasks(struct kpool *pool)
 /* Lets the pool finish its tasks, and waits until nothing of it runs any more. */
 void kpool_drain(struct kpool *pool)
 {
-	unsigned long flags = kpool_lock(pool);
+	unsigned long flags;
 
+	kpool_timed_close(pool);
+	flags = kpool_lock(pool);
 	WARN(kpool_callback_depth(pool), "kpool: %s: destroyed by its own callback\n",
 	     pool->name);
 	pool->draining = true;
 	kpool_commit(pool, flags);
 
 	wait_for_completion(&pool->terminated);
+	hrtimer_cancel(&pool->grower.timer);
 	kpool_alarms_clear(pool);
 	cancel_delayed_work_sync(&pool->reaper);
 	cancel_work_sync(&pool->dropper);

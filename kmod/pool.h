@@ -14,16 +14,18 @@
  * S: submit_lock.
  * R: run_lock.
  * B: Both to write, either to read.
+ * D: timed_lock, of the delayed and periodic tasks.
  * M: The pool's mutex.
  * G: The registry's mutex.
  *
- * They nest in the order G, M, R, S.
+ * They nest in the order G, M, D, R, S.
  */
 #ifndef _KPOOL_POOL_H
 #define _KPOOL_POOL_H
 
 #include <linux/cache.h>
 #include <linux/completion.h>
+#include <linux/hrtimer.h>
 #include <linux/kref.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
@@ -59,6 +61,16 @@ struct kpool_watch {
 	unsigned int busy_level;	/* B: that threshold, in workers */
 	unsigned int queue_level;	/* B: the queue's, in tasks */
 	struct kpool_sight sights[KPOOL_NR_ALARMS];	/* R: since the last look */
+};
+
+/* B */
+struct kpool_grower {
+	bool on;			/* the timer is set, or is firing */
+	u32 period_ns;
+	unsigned int surplus;		/* workers that are to exit after their task */
+	unsigned int crowd;		/* not 0: so many have been runnable... */
+	unsigned long crowd_since;	/* ...since this jiffy */
+	struct hrtimer timer;
 };
 
 /* M */
@@ -117,6 +129,7 @@ struct kpool {
 	struct list_head blocked;	/* B: submitters that wait, oldest first */
 	struct list_head retired;	/* B: workers whose threads are to be joined */
 	struct kpool_watch watch;
+	struct kpool_grower grower;
 	struct hlist_head runners[KPOOL_RUNNER_HASH_SIZE];	/* R */
 
 	struct list_head drops;		/* R: tasks for the dropper */
@@ -127,6 +140,11 @@ struct kpool {
 	u64 dropped;			/* R */
 	u64 cancelled;			/* R */
 	u64 saturated;			/* R */
+
+	raw_spinlock_t timed_lock;
+	bool timed_closed;		/* D: nothing more can be scheduled */
+	struct hlist_head timed;	/* D: tasks that are not yet due */
+	unsigned long scheduled;	/* D: how many */
 
 	struct mutex mutex;		/* orders changes of settings and threads */
 	struct xarray threads;		/* M: by number, every worker that has one */
@@ -167,6 +185,11 @@ extern struct workqueue_struct *kpool_chores_wq;
 static inline bool kpool_is_private(const struct kpool *pool)
 {
 	return pool->module[0];
+}
+
+static inline bool kpool_has(const struct kpool *pool, enum kpool_flags flag)
+{
+	return pool->initial.flags & flag;
 }
 
 static inline bool kpool_is_default(const struct kpool *pool)

@@ -47,14 +47,46 @@ void kpool_runner_catch_up(struct kpool_runner *runner)
 	runner->start_ns = now;
 }
 
-/* Before the first run of a name. */
-void kpool_runner_find_times(struct kpool *pool, struct kpool_runner *runner)
+/* The first run of a name, and each run in a pool with hooks. */
+void kpool_runner_run_unusual(struct kpool *pool, struct kpool_runner *runner)
 {
-	runner->times = kpool_name_times(pool, runner->name);
-	/* They may be those of "other", so look again for the next task. */
-	runner->type_id = KPOOL_NO_TYPE;
-	kpool_runner_catch_up(runner);
+	const struct kpool_config *creator = &pool->initial;
+
+	if (!runner->times) {
+		runner->times = kpool_name_times(pool, runner->name);
+		/* They may be those of "other", so look again for the next task. */
+		runner->type_id = KPOOL_NO_TYPE;
+		kpool_runner_catch_up(runner);
+	}
+
+	if (creator->before_task)
+		creator->before_task(pool, runner->task);
+	kpool_runner_run(pool, runner);
+	if (creator->after_task)
+		creator->after_task(pool, runner->type);
 }
+
+void kpool_task_fail(struct kpool_task *task)
+{
+	struct kpool_call call = kpool_latest_call(task);
+	struct kpool *pool = kpool_call_pool(call);
+	struct kpool_runner *runner;
+	unsigned long flags;
+
+	if (!pool)
+		return;
+
+	raw_spin_lock_irqsave(&pool->run_lock, flags);
+	runner = kpool_runner_find(pool, call.id, task);
+	if (runner && runner->thread == current && !runner->drop_reason &&
+	    runner->failed_ticket != runner->ticket) {
+		runner->failed_ticket = runner->ticket;
+		runner->times->failed++;
+	}
+	raw_spin_unlock_irqrestore(&pool->run_lock, flags);
+	kpool_unref(pool);
+}
+EXPORT_SYMBOL_GPL(kpool_task_fail);
 
 /*
  * Makes the callback of a task that is counted in pool->aside on this thread.
@@ -121,17 +153,34 @@ void kpool_runner_interrupt(struct kpool_runner *runner)
 		wake_up_process(runner->thread);
 }
 
-void kpool_runners_interrupt(struct kpool *pool)
+/* Under run_lock, which is let go between buckets. One that joins meanwhile may be missed. */
+void kpool_runners_visit(struct kpool *pool,
+			 void (*visit)(struct kpool *pool, struct kpool_runner *runner, void *data),
+			 void *data)
 {
 	struct kpool_runner *runner;
 	unsigned int bucket;
+	unsigned long flags;
 
 	for (bucket = 0; bucket < KPOOL_RUNNER_HASH_SIZE; bucket++) {
-		raw_spin_lock_irq(&pool->run_lock);
+		if (hlist_empty(&pool->runners[bucket]))
+			continue;
+		raw_spin_lock_irqsave(&pool->run_lock, flags);
 		hlist_for_each_entry(runner, &pool->runners[bucket], node)
-			kpool_runner_interrupt(runner);
-		raw_spin_unlock_irq(&pool->run_lock);
+			visit(pool, runner, data);
+		raw_spin_unlock_irqrestore(&pool->run_lock, flags);
 	}
+}
+
+static void kpool_visit_to_interrupt(struct kpool *pool, struct kpool_runner *runner, void *unused)
+{
+	kpool_runner_interrupt(runner);
+}
+
+/* The pool is stopped, which any runner that joins later sees for itself. */
+void kpool_runners_interrupt(struct kpool *pool)
+{
+	kpool_runners_visit(pool, kpool_visit_to_interrupt, NULL);
 }
 
 /*
@@ -206,6 +255,8 @@ void kpool_run_errands(struct kpool *pool, struct kpool_errands *errands)
 {
 	if (errands->watcher)
 		kpool_call_announce(errands->ended, errands->watcher);
+	if (errands->blocker.pool_id)
+		kpool_await_call(errands->blocker);
 	if (errands->awaited.pool_id)
 		kpool_call_watch(pool, errands->awaited);
 	*errands = (struct kpool_errands){};

@@ -25,6 +25,7 @@ struct kpool_errands {
 	struct kpool_call ended;	/* to announce to @watcher, if that is not 0 */
 	u32 watcher;
 	struct kpool_call awaited;	/* to watch, if any */
+	struct kpool_call blocker;	/* to wait out first, lest later tasks pass */
 };
 
 /* T: only the runner's own thread uses it. */
@@ -49,12 +50,17 @@ struct kpool_runner {
 	u64 type_id;			/* T: or KPOOL_NO_TYPE */
 	struct kpool_name *name;	/* R */
 	struct kpool_times *times;	/* T: NULL until @name has them */
+	bool unusual;			/* T: it lacks them, or the pool has hooks */
+	u64 failed_ticket;		/* T: of the latest run that said it failed */
 };
 
 void kpool_runner_join(struct kpool *pool, struct kpool_runner *runner,
 		       struct task_struct *thread, bool is_worker);
 void kpool_runner_leave(struct kpool *pool, struct kpool_runner *runner);
 unsigned int kpool_callback_depth(struct kpool *pool);
+void kpool_runners_visit(struct kpool *pool,
+			 void (*visit)(struct kpool *pool, struct kpool_runner *runner, void *data),
+			 void *data);
 void kpool_runners_interrupt(struct kpool *pool);
 void kpool_runner_interrupt(struct kpool_runner *runner);
 bool kpool_task_park(struct kpool *pool, struct kpool_task *task, struct kpool_errands *errands);
@@ -66,7 +72,7 @@ void kpool_run_errands(struct kpool *pool, struct kpool_errands *errands);
 void kpool_runner_catch_up(struct kpool_runner *runner);
 unsigned long kpool_call_here(struct kpool *pool, struct kpool_task *task, int drop_reason,
 			      unsigned long flags);
-void kpool_runner_find_times(struct kpool *pool, struct kpool_runner *runner);
+void kpool_runner_run_unusual(struct kpool *pool, struct kpool_runner *runner);
 
 /*
  * Who is inside that callback of @task, if anyone. The address alone would also
@@ -104,6 +110,8 @@ static __always_inline void kpool_runner_begin(struct kpool *pool,
 	if (unlikely(READ_ONCE(type->id) != runner->type_id)) {
 		runner->name = kpool_name_of(pool, type);
 		runner->times = runner->name->times;
+		runner->unusual = !runner->times || pool->initial.before_task ||
+				  pool->initial.after_task;
 		runner->type_id = READ_ONCE(type->id);
 	}
 
@@ -127,6 +135,12 @@ static __always_inline void kpool_runner_begin(struct kpool *pool,
 	xchg(&task->pool, NULL);
 }
 
+static __always_inline void kpool_runner_run(struct kpool *pool, struct kpool_runner *runner)
+{
+	trace_kpool_start(pool->name, runner->name->name, runner->ticket, runner->wait_ns);
+	runner->type->run(runner->task);
+}
+
 /* Makes the callback, with no lock held. Returns the time at which it ended. */
 static __always_inline u64 kpool_runner_call(struct kpool *pool,
 					     struct kpool_runner *runner)
@@ -135,11 +149,10 @@ static __always_inline u64 kpool_runner_call(struct kpool *pool,
 		trace_kpool_drop(pool->name, runner->name->name, runner->ticket,
 				 runner->drop_reason);
 		runner->type->drop(runner->task, runner->drop_reason);
+	} else if (unlikely(runner->unusual)) {
+		kpool_runner_run_unusual(pool, runner);
 	} else {
-		if (unlikely(!runner->times))
-			kpool_runner_find_times(pool, runner);
-		trace_kpool_start(pool->name, runner->name->name, runner->ticket, runner->wait_ns);
-		runner->type->run(runner->task);
+		kpool_runner_run(pool, runner);
 	}
 	return ktime_get_ns();
 }

@@ -107,6 +107,12 @@ int kpool_setting_check(const struct kpool_setting *setting, int value, const ch
 
 static int kpool_settings_check(const struct kpool_config *config, const char **why)
 {
+	if ((config->flags & KPOOL_ORDERED) && max(config->core_workers, config->max_workers) > 1)
+		return kpool_refuse(why, -EINVAL,
+				    "core_workers and max_workers of an ordered pool are 1 at most");
+	if ((config->flags & KPOOL_ORDERED) && config->reject_policy == KPOOL_POLICY_CALLER_RUNS)
+		return kpool_refuse(why, -EINVAL,
+				    "reject_policy of an ordered pool cannot be caller_runs");
 	if (config->core_workers > config->max_workers)
 		return kpool_refuse(why, -EINVAL, "core_workers must not exceed max_workers");
 	if (config->core_workers > config->worker_limit)
@@ -164,7 +170,7 @@ static void kpool_settings_default(struct kpool_config *config,
 {
 	int cpus = num_online_cpus();
 
-	config->max_workers = min(4 * cpus, 256);
+	config->max_workers = config->flags & KPOOL_ORDERED ? 1 : min(4 * cpus, 256);
 	config->queue_capacity = 1024;
 	config->keepalive_ms = 60000;
 	config->block_timeout_ms = 10000;
@@ -190,15 +196,11 @@ static void kpool_settings_default(struct kpool_config *config,
 int kpool_settings_new(struct kpool_config *config, struct cpumask *cpus,
 		       const struct kpool_config *given, const char **why)
 {
+	const struct kpool_config zero = { .cpus = cpus };
 	int err;
 
-	*config = (struct kpool_config){
-		.flags = given->flags,
-		.reject = given->reject,
-		.terminated = given->terminated,
-		.data = given->data,
-		.cpus = cpus,
-	};
+	*config = *given;
+	kpool_config_copy(config, &zero, U32_MAX);
 	cpumask_and(cpus, housekeeping_cpumask(HK_TYPE_DOMAIN),
 		    housekeeping_cpumask(HK_TYPE_KTHREAD));
 	kpool_settings_default(config, given);

@@ -6,6 +6,9 @@
 #include "submit.h"
 #include "worker.h"
 
+/* Tasks queued in one stretch with interrupts off, and by one reading of the clock. */
+#define KPOOL_SUBMIT_STRETCH	64U
+
 static_assert(sizeof(struct kpool_task) <= 64);
 
 /* Is @task pending, such that its callback will see the caller's writes? */
@@ -74,7 +77,7 @@ int kpool_admit(struct kpool *pool, struct kpool_task *task, bool own)
 		return KPOOL_PENDING;
 
 	grow = kpool_unfinished(pool) >= kpool_room(pool);
-	if (grow && pool->workers >= pool->config.max_workers)
+	if (grow && !kpool_can_grow(pool))
 		return -EBUSY;
 	if (!kpool_enqueue(pool, task))
 		return KPOOL_PENDING;
@@ -100,23 +103,30 @@ static bool kpool_submit_near_limit(struct kpool *pool, struct kpool_task *task,
 	return true;
 }
 
-/* The usual submit, which only queues. Returns false if this is not one. */
-static __always_inline bool kpool_submit_fast(struct kpool *pool, struct kpool_task *task)
+static __always_inline bool kpool_submit_usual(struct kpool *pool, struct kpool_task *task, u64 now)
+{
+	/* An old count errs on the safe side, and spares the workers' cache line. */
+	if (likely((unsigned long)pool->tickets - pool->released_seen < pool->quiet_limit))
+		return __kpool_enqueue(pool, task, now);
+	return kpool_submit_near_limit(pool, task, now);
+}
+
+/* The usual submit only queues. Returns how many of @tasks, from the first, were such. */
+static __always_inline unsigned int kpool_submit_fast(struct kpool *pool,
+						      struct kpool_task *const *tasks,
+						      unsigned int count)
 {
 	u64 now = ktime_get_ns();
+	unsigned int queued = 0;
 	unsigned long flags;
-	bool queued;
 
 	/* Only from another submitter: a worker holds both locks, and will not be back. */
 	if (unlikely(raw_spin_is_locked(&pool->submit_lock)) &&
 	    !raw_spin_is_locked(&pool->run_lock))
 		kpool_back_off();
 	flags = kpool_spin_lock(&pool->submit_lock);
-	/* An old count errs on the safe side, and spares the workers' cache line. */
-	if (likely((unsigned long)pool->tickets - pool->released_seen < pool->quiet_limit))
-		queued = __kpool_enqueue(pool, task, now);
-	else
-		queued = kpool_submit_near_limit(pool, task, now);
+	while (queued < count && kpool_submit_usual(pool, tasks[queued], now))
+		queued++;
 	kpool_unlock_and_wake(&pool->submit_lock, flags, queued ? kpool_call_scout(pool) : NULL);
 	return queued;
 }
@@ -128,8 +138,31 @@ int kpool_submit(struct kpool *pool, struct kpool_task *task, unsigned int flags
 
 	if (unlikely(kpool_task_joins(task)) && !READ_ONCE(pool->guarded))
 		return KPOOL_PENDING;
-	if (likely(kpool_submit_fast(pool, task)))
+	if (likely(kpool_submit_fast(pool, &task, 1)))
 		return KPOOL_QUEUED;
 	return kpool_submit_slow(pool, task, flags);
 }
 EXPORT_SYMBOL_GPL(kpool_submit);
+
+unsigned int kpool_submit_batch(struct kpool *pool, struct kpool_task *const *tasks, int *results,
+				unsigned int count, unsigned int flags)
+{
+	unsigned int done = 0, taken = count, stretch, queued;
+
+	BUILD_BUG_ON(KPOOL_QUEUED);
+	memset(results, 0, count * sizeof(*results));
+
+	while (done < count) {
+		might_sleep_if(flags & (KPOOL_MAY_SLEEP | KPOOL_MAY_RUN));
+
+		stretch = min(count - done, KPOOL_SUBMIT_STRETCH);
+		queued = kpool_submit_fast(pool, tasks + done, stretch);
+		done += queued;
+		if (queued < stretch) {
+			results[done] = kpool_submit_slow(pool, tasks[done], flags);
+			taken -= results[done++] < 0;
+		}
+	}
+	return taken;
+}
+EXPORT_SYMBOL_GPL(kpool_submit_batch);

@@ -54,10 +54,19 @@ void kpool_place_threads(struct kpool *pool)
 static int kpool_worker_main(void *data)
 {
 	struct kpool_worker *worker = data;
+	struct kpool *pool = worker->pool;
 
-	trace_kpool_worker_start(worker->pool->name, worker->number);
+	trace_kpool_worker_start(pool->name, worker->number);
+	if (pool->initial.worker_start) {
+		pool->initial.worker_start(pool);
+		complete(worker->started);
+	}
+
 	kpool_worker_serve(worker);
-	trace_kpool_worker_exit(worker->pool->name, worker->number);
+
+	if (pool->initial.worker_exit)
+		pool->initial.worker_exit(pool);
+	trace_kpool_worker_exit(pool->name, worker->number);
 	return 0;
 }
 
@@ -93,6 +102,22 @@ static bool kpool_adopt(struct kpool *pool, struct kpool_worker *worker,
 	return wanted;
 }
 
+/* Before the worker is adopted, so that no task is left to wait for the hook. */
+static void kpool_await_start_hook(struct kpool *pool, struct kpool_worker *worker,
+				   struct task_struct *thread)
+{
+	DECLARE_COMPLETION_ONSTACK(started);
+
+	mutex_lock(&pool->mutex);
+	kpool_place_thread(pool, thread);
+	mutex_unlock(&pool->mutex);
+
+	worker->started = &started;
+	wake_up_process(thread);
+	wait_for_completion(&started);
+	worker->started = NULL;
+}
+
 /* Gives one unborn worker its thread. */
 int kpool_spawn(struct kpool *pool)
 {
@@ -120,6 +145,8 @@ int kpool_spawn(struct kpool *pool)
 	get_task_struct(thread);
 	/* As for a kworker, so that the cpus setting always tells the truth. */
 	thread->flags |= PF_NO_SETAFFINITY;
+	if (pool->initial.worker_start)
+		kpool_await_start_hook(pool, worker, thread);
 
 	mutex_lock(&pool->mutex);
 	kpool_place_thread(pool, thread);
@@ -131,8 +158,10 @@ int kpool_spawn(struct kpool *pool)
 	}
 	mutex_unlock(&pool->mutex);
 
-	if (!wanted)
+	if (!wanted) {
+		WRITE_ONCE(worker->retired, true);
 		kpool_join(worker, thread);
+	}
 	return 0;
 }
 

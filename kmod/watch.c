@@ -100,18 +100,14 @@ static void kpool_watch_note_first(struct kpool *pool, struct list_head *tasks, 
 				 kpool_name_of(pool, task->type), 0);
 }
 
-static void kpool_watch_note_runners(struct kpool *pool, struct hlist_head *bucket, u64 now)
+static void kpool_watch_note_runner(struct kpool *pool, struct kpool_runner *runner, void *time)
 {
-	struct kpool_runner *runner;
+	u64 now = *(u64 *)time;
 
-	raw_spin_lock_irq(&pool->run_lock);
-	hlist_for_each_entry(runner, bucket, node) {
-		if (runner->task && now > runner->begun_ns)
-			kpool_watch_note(pool, KPOOL_ALARM_KIND_RUN, now - runner->begun_ns,
-					 runner->name, runner->thread->pid);
-		kpool_watch_note_first(pool, &runner->parked, now);
-	}
-	raw_spin_unlock_irq(&pool->run_lock);
+	if (runner->task && now > runner->begun_ns)
+		kpool_watch_note(pool, KPOOL_ALARM_KIND_RUN, now - runner->begun_ns, runner->name,
+				 runner->thread->pid);
+	kpool_watch_note_first(pool, &runner->parked, now);
 }
 
 /* Takes all that was noted. If the pool is quiet, its next task starts the timer. */
@@ -121,12 +117,8 @@ void kpool_watch_sample(struct kpool *pool, struct kpool_sample *sample)
 	struct kpool_watch *watch = &pool->watch;
 	u64 now = ktime_get_ns();
 	unsigned long flags;
-	unsigned int i;
 
-	/* A runner that joins an empty bucket meanwhile has only just begun. */
-	for (i = 0; i < KPOOL_RUNNER_HASH_SIZE; i++)
-		if (!hlist_empty(&pool->runners[i]))
-			kpool_watch_note_runners(pool, &pool->runners[i], now);
+	kpool_runners_visit(pool, kpool_watch_note_runner, &now);
 
 	flags = kpool_lock(pool);
 	kpool_watch_note_first(pool, &pool->moved, now);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a worker does: take tasks, run them, search briefly, sleep. */
 
+#include <linux/freezer.h>
 #include <linux/sched/stat.h>
 
 #include "balance.h"
@@ -54,6 +55,10 @@ static bool kpool_worker_sleep(struct kpool_worker *worker)
 {
 	bool called;
 
+	/* So that a pool with no tasks can be destroyed while the system is frozen. */
+	if (kpool_has(worker->pool, KPOOL_FREEZABLE))
+		current->flags |= PF_NOFREEZE;
+
 	for (;;) {
 		/* Pairs with the wake-up that follows kpool_call_scout(), or the reaper's. */
 		set_current_state(TASK_IDLE);
@@ -103,7 +108,7 @@ static __always_inline bool kpool_worker_go_on(struct kpool *pool, struct kpool_
 {
 	struct kpool_task *task;
 
-	if (unlikely(list_empty(&pool->ready) || need_resched()))
+	if (unlikely(list_empty(&pool->ready) || need_resched() || freezing(current)))
 		return false;
 
 	task = list_first_entry(&pool->ready, struct kpool_task, node);
@@ -124,10 +129,14 @@ static void kpool_worker_choose(struct kpool_worker *worker, u64 now)
 
 	/* Each runner parks one task at most, so this is short. */
 	list_splice_tail_init(&pool->inbox, &pool->ready);
-	while (!list_empty(&pool->ready) && !worker->errands.awaited.pool_id) {
+	while (!list_empty(&pool->ready) && !worker->errands.awaited.pool_id &&
+	       !worker->errands.blocker.pool_id && !freezing(current)) {
 		task = list_first_entry(&pool->ready, struct kpool_task, node);
-		if (kpool_task_park(pool, task, &worker->errands))
+		if (kpool_task_park(pool, task, &worker->errands)) {
+			if (kpool_has(pool, KPOOL_ORDERED))
+				worker->errands.blocker = kpool_latest_call(task);
 			continue;
+		}
 
 		list_del_init(&worker->node);
 		kpool_worker_begin(pool, &worker->runner, task, now);
@@ -157,7 +166,7 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 	}
 
 	/* Yield between tasks, where it delays none that another worker can take. */
-	if (need_resched() && pool->workers <= pool->config.max_workers &&
+	if (need_resched() && !kpool_overstaffed(pool) &&
 	    (kpool_has_work(pool) || !list_empty(&pool->blocked))) {
 		kpool_commit(pool, flags);
 		cond_resched();
@@ -165,7 +174,7 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 		flags = kpool_lock(pool);
 	}
 
-	if (pool->workers > pool->config.max_workers) {
+	if (kpool_overstaffed(pool)) {
 		kpool_retire(pool, worker);
 	} else {
 		kpool_admit_blocked(pool);
@@ -270,6 +279,9 @@ void kpool_worker_serve(struct kpool_worker *worker)
 		else if (!kpool_worker_sleep(worker))
 			return;
 
+		/* Freezes here if it is time to, with no task in hand. */
+		if (kpool_has(worker->pool, KPOOL_FREEZABLE))
+			set_freezable();
 		if (!kpool_worker_look(worker))
 			continue;
 

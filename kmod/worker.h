@@ -14,6 +14,7 @@ struct kpool_worker {
 	u64 idle_since_ns;		/* B */
 	u32 wake_ns;			/* T: what a wake-up has cost of late */
 	u8 search_score;		/* T: how well searching has paid of late */
+	struct completion *started;	/* while the spawner waits for the start hook */
 	u32 number;			/* I: in its thread's name */
 };
 

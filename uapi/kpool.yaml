@@ -27,13 +27,17 @@ definitions:
     type: enum
     entries: [ shared, private ]
   -
+    name: flag
+    type: enum
+    entries: [ reclaim, freezable, ordered ]
+  -
     name: state
     type: enum
     entries: [ running, shutdown, stop, tidying, terminated ]
   -
     name: growth
     type: enum
-    entries: [ queue-first, workers-first ]
+    entries: [ queue-first, workers-first, auto ]
   -
     name: policy
     type: enum
@@ -126,6 +130,12 @@ attribute-sets:
         name: seq
         doc: The log record to undo.
         type: u64
+      -
+        name: flags
+        doc: What its creator was promised.
+        type: u32
+        enum: flag
+        enum-as-flags: true
   -
     name: settings
     doc: The sysfs files of the same names. kpool_tables.h gives the ranges.
@@ -240,6 +250,9 @@ attribute-sets:
       -
         name: saturated
         type: u64
+      -
+        name: scheduled
+        type: u64
   -
     name: task
     attributes:
@@ -280,6 +293,10 @@ attribute-sets:
         type: u64
       -
         name: pool-age-ns
+        type: u64
+      -
+        name: failed
+        doc: Runs in which the task said that it failed.
         type: u64
   -
     name: histogram
@@ -518,7 +535,7 @@ operations:
           attributes: [ name ]
         reply: &pool-reply
           attributes: [ name, kind, module, state, settings, figures, serial,
-                        age-ns, alarms, given ]
+                        age-ns, alarms, given, flags ]
       dump:
         reply: *pool-reply
     -
@@ -569,7 +586,7 @@ operations:
           attributes: [ pool ]
         reply:
           attributes: [ pool, name, module, count, rejected, dropped, wait, run,
-                        pool-serial, pool-age-ns ]
+                        pool-serial, pool-age-ns, failed ]
     -
       name: load-start
       doc: |

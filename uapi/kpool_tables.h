@@ -37,7 +37,7 @@
 	NUMBER(core_timeout, CORE_TIMEOUT, 0, 1,			\
 	       "1: core workers expire too")				\
 	CHOICE(growth, GROWTH, KPOOL_GROWTH_WORDS,			\
-	       "whether to queue or to add a worker first")		\
+	       "when a waiting task gets a new worker")			\
 	CHOICE(reject_policy, REJECT_POLICY, KPOOL_POLICY_WORDS,	\
 	       "what a full pool does with a submit")			\
 	NUMBER(block_timeout_ms, BLOCK_TIMEOUT_MS, 0, KPOOL_NUMBER_MAX,	\
@@ -98,6 +98,7 @@
 	       "workers, with those still being created")		\
 	FIGURE(active, ACTIVE, "workers inside a task")			\
 	FIGURE(queued, QUEUED, "tasks that wait for a worker")		\
+	FIGURE(scheduled, SCHEDULED, "timed tasks that are not yet due")	\
 	FIGURE(peak_workers, PEAK_WORKERS, "most workers so far")	\
 	FIGURE(peak_queued, PEAK_QUEUED, "longest queue so far")	\
 	FIGURE(submitted, SUBMITTED,					\
@@ -111,7 +112,8 @@
 
 /* WORD(word), in the order of the enum in kpool_netlink.h. */
 #define KPOOL_KIND_WORDS(WORD)		WORD(shared) WORD(private)
-#define KPOOL_GROWTH_WORDS(WORD)	WORD(queue_first) WORD(workers_first)
+#define KPOOL_FLAG_WORDS(WORD)		WORD(reclaim) WORD(freezable) WORD(ordered)
+#define KPOOL_GROWTH_WORDS(WORD)	WORD(queue_first) WORD(workers_first) WORD(auto)
 #define KPOOL_POLICY_WORDS(WORD)					\
 	WORD(abort) WORD(caller_runs) WORD(discard) WORD(discard_oldest) \
 	WORD(block) WORD(custom)

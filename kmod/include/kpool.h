@@ -24,9 +24,15 @@ struct kpool_task;
  * enum kpool_flags - what a creator is promised, whatever operators set
  * @KPOOL_RECLAIM: One worker exists from creation and stays, so the pool
  *	advances when no memory or thread can be had.
+ * @KPOOL_FREEZABLE: No callback starts while the system is frozen, and freezing
+ *	waits for those under way.
+ * @KPOOL_ORDERED: One task runs at a time, in submit order. ``max_workers`` stays
+ *	at 1, and no caller runs a task.
  */
 enum kpool_flags {
 	KPOOL_RECLAIM = BIT(0),
+	KPOOL_FREEZABLE = BIT(1),
+	KPOOL_ORDERED = BIT(2),
 };
 
 /**
@@ -77,6 +83,15 @@ struct kpool_task_type {
 	u32 id;
 };
 
+#define __KPOOL_TASK_TYPE(task_name, run_fn, drop_fn)					\
+	{										\
+		.run = (run_fn),							\
+		.drop = (drop_fn),							\
+		.name = (task_name),							\
+		.module = KBUILD_MODNAME,						\
+		.id = BUILD_BUG_ON_ZERO(sizeof(task_name) > KPOOL_TASK_NAME_MAX + 1),	\
+	}
+
 /**
  * DEFINE_KPOOL_TASK_TYPE() - define a static &struct kpool_task_type
  * @var: The variable's name.
@@ -90,15 +105,8 @@ struct kpool_task_type {
  * the same task. They may free, re-initialise or resubmit the task. They must
  * not flush or destroy their own pool.
  */
-#define DEFINE_KPOOL_TASK_TYPE(var, task_name, run_fn, drop_fn)		\
-	static_assert(sizeof(task_name) <= KPOOL_TASK_NAME_MAX + 1,	\
-		      "kpool task name is too long");			\
-	static struct kpool_task_type var = {				\
-		.run = (run_fn),					\
-		.drop = (drop_fn),					\
-		.name = (task_name),					\
-		.module = KBUILD_MODNAME,				\
-	}
+#define DEFINE_KPOOL_TASK_TYPE(var, task_name, run_fn, drop_fn) \
+	static struct kpool_task_type var = __KPOOL_TASK_TYPE(task_name, run_fn, drop_fn)
 
 /**
  * struct kpool_task - one piece of work, embedded in the caller's object
@@ -127,13 +135,19 @@ struct kpool_task {
 
 /**
  * struct kpool_config - settings for a new pool, or a change to them
- * @flags: &enum kpool_flags. Read at creation only, as are the next three.
+ * @flags: &enum kpool_flags. Read at creation only, as is all up to @data.
  * @reject: Makes ``custom`` a valid ``reject_policy``. Called in the
  *	submitter's context with the submit's flags, it returns the policy to
  *	apply to that submit.
  * @terminated: Called once, in process context, after the last task and worker
  *	of a closed pool have ended. It must not destroy or await the pool.
- * @data: For those two, through kpool_data().
+ * @worker_start: Called on each new worker's thread before it takes a task. The
+ *	pool's next thread is made only after it has returned.
+ * @worker_exit: Called on that thread after its last task.
+ * @before_task: Called before each run callback, on the same thread.
+ * @after_task: Called after it. The task may be gone, so this gets its type. The
+ *	time of these two counts as the task's.
+ * @data: For the callbacks above, through kpool_data().
  *
  * There is also one field for each setting in kpool_tables.h, of the same name:
  * an int, or for ``cpus`` a pointer to a mask, which is copied. Start with
@@ -144,6 +158,10 @@ struct kpool_config {
 	enum kpool_policy (*reject)(struct kpool *pool, struct kpool_task *task,
 				    unsigned int flags);
 	void (*terminated)(struct kpool *pool);
+	void (*worker_start)(struct kpool *pool);
+	void (*worker_exit)(struct kpool *pool);
+	void (*before_task)(struct kpool *pool, struct kpool_task *task);
+	void (*after_task)(struct kpool *pool, const struct kpool_task_type *type);
 	void *data;
 	/* private: only to kernel-doc, which cannot expand the table */
 	KPOOL_SETTINGS(KPOOL_INT_FIELD, KPOOL_INT_FIELD, KPOOL_CPUS_FIELD)
@@ -250,6 +268,31 @@ static inline void kpool_task_init(struct kpool_task *task,
  */
 int kpool_submit(struct kpool *pool, struct kpool_task *task,
 		 unsigned int flags);
+
+/**
+ * kpool_submit_batch() - hand many tasks to a pool, as if one by one
+ * @pool: The pool.
+ * @tasks: The tasks, in order.
+ * @results: Gets what kpool_submit() would have returned for each.
+ * @count: The length of both arrays.
+ * @flags: &enum kpool_submit_flags, for all of them.
+ *
+ * A refusal does not end the batch. Tasks can start, and end, before it returns.
+ *
+ * Context: As kpool_submit().
+ * Return: How many were taken, that is, have a result that is not negative.
+ */
+unsigned int kpool_submit_batch(struct kpool *pool, struct kpool_task *const *tasks, int *results,
+				unsigned int count, unsigned int flags);
+
+/**
+ * kpool_task_fail() - count this run as ``failed``
+ * @task: The task.
+ *
+ * Context: In the task's run callback, before that frees or re-initialises it.
+ * A second call in one run adds nothing.
+ */
+void kpool_task_fail(struct kpool_task *task);
 
 /**
  * kpool_task_pending() - is the task accepted, with its callback yet to start?
@@ -370,5 +413,8 @@ int kpool_await_termination(struct kpool *pool, unsigned long timeout);
  * Return: &kpool_config.data as given to kpool_create().
  */
 void *kpool_data(const struct kpool *pool);
+
+#include <kpool_future.h>
+#include <kpool_timed.h>
 
 #endif /* _KPOOL_H */

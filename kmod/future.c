@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Futures and groups, on the public API alone.
+ *
+ * The phase decides whether the callback or a cancel wins. The outcome is set by
+ * whoever last had the task from the pool, under a latch's lock. Each reader takes
+ * that lock too, so may free the future as soon as it has seen an outcome.
+ */
+
+#include <linux/export.h>
+#include <linux/rcupdate.h>
+#include <linux/sched/signal.h>
+#include <linux/spinlock.h>
+
+#include <kpool.h>
+
+enum kpool_phase {
+	KPOOL_PHASE_NEW,
+	KPOOL_PHASE_SUBMITTED,
+	KPOOL_PHASE_TAKEN,	/* too late to cancel */
+	KPOOL_PHASE_CANCELLED,
+};
+
+typedef bool kpool_ready_t(const void *subject);
+
+/* On its thread's stack. Not a completion, so that a group wakes it only once. */
+struct kpool_sleeper {
+	struct list_head node;
+	struct task_struct *thread;
+	kpool_ready_t *ready;
+	const void *subject;
+};
+
+static void kpool_latch_init(struct kpool_latch *latch)
+{
+	raw_spin_lock_init(&latch->lock);
+	INIT_LIST_HEAD(&latch->sleepers);
+}
+
+static bool kpool_latch_wait(struct kpool_latch *latch, kpool_ready_t *ready, const void *subject,
+			     unsigned int state, unsigned long timeout)
+{
+	struct kpool_sleeper sleeper = { .thread = current, .ready = ready, .subject = subject };
+	long left = min_t(unsigned long, timeout, MAX_SCHEDULE_TIMEOUT);
+	bool done;
+
+	might_sleep();
+
+	raw_spin_lock_irq(&latch->lock);
+	while (!(done = ready(subject)) && left && !signal_pending_state(state, current)) {
+		list_add(&sleeper.node, &latch->sleepers);
+		__set_current_state(state);
+		raw_spin_unlock_irq(&latch->lock);
+		left = schedule_timeout(left);
+		raw_spin_lock_irq(&latch->lock);
+		list_del(&sleeper.node);
+	}
+	raw_spin_unlock_irq(&latch->lock);
+	return done;
+}
+
+static struct kpool_latch *kpool_latch_of(struct kpool_future *future)
+{
+	return future->group ? &future->group->latch : &future->latch;
+}
+
+static void kpool_future_finish(struct kpool_future *future, enum kpool_outcome outcome, int result)
+{
+	struct kpool_latch *latch = kpool_latch_of(future);
+	struct kpool_group *group = future->group;
+	struct kpool_sleeper *sleeper;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&latch->lock, flags);
+	future->result = result;
+	future->outcome = outcome;
+	if (group) {
+		group->unfinished--;
+		if (result < 0)
+			group->error = group->error ?: result;
+		else
+			group->winner = group->winner ?: future;
+	}
+	list_for_each_entry(sleeper, &latch->sleepers, node)
+		if (sleeper->ready(sleeper->subject))
+			wake_up_process(sleeper->thread);
+	raw_spin_unlock_irqrestore(&latch->lock, flags);
+}
+
+/* For whoever has the task back from the pool. False if a cancel came first. */
+static bool kpool_future_take(struct kpool_future *future)
+{
+	if (atomic_cmpxchg(&future->phase, KPOOL_PHASE_SUBMITTED, KPOOL_PHASE_TAKEN) ==
+	    KPOOL_PHASE_SUBMITTED)
+		return true;
+
+	kpool_future_finish(future, KPOOL_OUTCOME_CANCELLED, -ECANCELED);
+	return false;
+}
+
+void __kpool_future_run(struct kpool_task *task)
+{
+	struct kpool_future *future = container_of(task, struct kpool_future, task);
+	int result;
+
+	if (!kpool_future_take(future))
+		return;
+
+	result = container_of(task->type, struct kpool_future_type, task_type)->call(future);
+	if (result < 0)
+		kpool_task_fail(task);
+	kpool_future_finish(future, KPOOL_OUTCOME_RAN, result);
+}
+EXPORT_SYMBOL_GPL(__kpool_future_run);
+
+void __kpool_future_drop(struct kpool_task *task, int reason)
+{
+	struct kpool_future *future = container_of(task, struct kpool_future, task);
+
+	if (kpool_future_take(future))
+		kpool_future_finish(future, KPOOL_OUTCOME_DROPPED, reason);
+}
+EXPORT_SYMBOL_GPL(__kpool_future_drop);
+
+void kpool_future_init(struct kpool_future *future, struct kpool_future_type *type)
+{
+	*future = (struct kpool_future){};
+	kpool_task_init(&future->task, &type->task_type);
+	kpool_latch_init(&future->latch);
+}
+EXPORT_SYMBOL_GPL(kpool_future_init);
+
+int kpool_future_submit(struct kpool *pool, struct kpool_future *future, unsigned int flags)
+{
+	int phase = atomic_cmpxchg(&future->phase, KPOOL_PHASE_NEW, KPOOL_PHASE_SUBMITTED);
+	int ret;
+
+	if (phase != KPOOL_PHASE_NEW)
+		return phase == KPOOL_PHASE_CANCELLED ? -ECANCELED : -EALREADY;
+
+	ret = kpool_submit(pool, &future->task, flags);
+	if (ret < 0 && kpool_future_take(future))
+		kpool_future_finish(future, KPOOL_OUTCOME_REFUSED, ret);
+	return ret;
+}
+EXPORT_SYMBOL_GPL(kpool_future_submit);
+
+/* The task can start at any moment, and its pool be destroyed and freed by RCU. */
+static bool kpool_future_unqueue(struct kpool_future *future)
+{
+	struct kpool *pool;
+	bool unqueued;
+
+	rcu_read_lock();
+	pool = READ_ONCE(future->task.pool);
+	unqueued = pool && kpool_cancel(pool, &future->task);
+	rcu_read_unlock();
+	return unqueued;
+}
+
+bool kpool_future_cancel(struct kpool_future *future)
+{
+	int phase = atomic_read(&future->phase);
+
+	WRITE_ONCE(future->unwanted, true);
+	do {
+		if (phase >= KPOOL_PHASE_TAKEN)
+			return false;
+	} while (!atomic_try_cmpxchg(&future->phase, &phase, KPOOL_PHASE_CANCELLED));
+
+	/* If it is on its way into the queue or out, kpool_future_take() does this. */
+	if (phase == KPOOL_PHASE_NEW || kpool_future_unqueue(future))
+		kpool_future_finish(future, KPOOL_OUTCOME_CANCELLED, -ECANCELED);
+	return true;
+}
+EXPORT_SYMBOL_GPL(kpool_future_cancel);
+
+bool kpool_future_should_stop(struct kpool_future *future)
+{
+	return READ_ONCE(future->unwanted) || kpool_should_stop();
+}
+EXPORT_SYMBOL_GPL(kpool_future_should_stop);
+
+enum kpool_outcome kpool_future_outcome(struct kpool_future *future)
+{
+	struct kpool_latch *latch = kpool_latch_of(future);
+	enum kpool_outcome outcome;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&latch->lock, flags);
+	outcome = future->outcome;
+	raw_spin_unlock_irqrestore(&latch->lock, flags);
+	return outcome;
+}
+EXPORT_SYMBOL_GPL(kpool_future_outcome);
+
+static bool kpool_future_ready(const void *future)
+{
+	return ((const struct kpool_future *)future)->outcome != KPOOL_OUTCOME_PENDING;
+}
+
+bool kpool_future_wait_timeout(struct kpool_future *future, unsigned long timeout)
+{
+	return kpool_latch_wait(kpool_latch_of(future), kpool_future_ready, future,
+				TASK_UNINTERRUPTIBLE, timeout);
+}
+EXPORT_SYMBOL_GPL(kpool_future_wait_timeout);
+
+bool kpool_future_wait_killable(struct kpool_future *future)
+{
+	return kpool_latch_wait(kpool_latch_of(future), kpool_future_ready, future,
+				TASK_KILLABLE, MAX_SCHEDULE_TIMEOUT);
+}
+EXPORT_SYMBOL_GPL(kpool_future_wait_killable);
+
+int kpool_future_wait(struct kpool_future *future)
+{
+	kpool_latch_wait(kpool_latch_of(future), kpool_future_ready, future,
+			 TASK_UNINTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
+	return future->result;
+}
+EXPORT_SYMBOL_GPL(kpool_future_wait);
+
+void kpool_group_init(struct kpool_group *group)
+{
+	*group = (struct kpool_group){};
+	kpool_latch_init(&group->latch);
+	INIT_LIST_HEAD(&group->members);
+}
+EXPORT_SYMBOL_GPL(kpool_group_init);
+
+void kpool_group_add(struct kpool_group *group, struct kpool_future *future)
+{
+	unsigned long flags;
+
+	future->group = group;
+	raw_spin_lock_irqsave(&group->latch.lock, flags);
+	list_add_tail(&future->member, &group->members);
+	group->unfinished++;
+	raw_spin_unlock_irqrestore(&group->latch.lock, flags);
+}
+EXPORT_SYMBOL_GPL(kpool_group_add);
+
+void kpool_group_cancel(struct kpool_group *group)
+{
+	struct kpool_future *future;
+
+	might_sleep();
+
+	/* The list only grows, so a place in it outlasts the lock. */
+	raw_spin_lock_irq(&group->latch.lock);
+	list_for_each_entry(future, &group->members, member) {
+		raw_spin_unlock_irq(&group->latch.lock);
+		kpool_future_cancel(future);
+		cond_resched();
+		raw_spin_lock_irq(&group->latch.lock);
+	}
+	raw_spin_unlock_irq(&group->latch.lock);
+}
+EXPORT_SYMBOL_GPL(kpool_group_cancel);
+
+static bool kpool_group_finished(const void *group)
+{
+	return !((const struct kpool_group *)group)->unfinished;
+}
+
+static bool kpool_group_decided(const void *group)
+{
+	return ((const struct kpool_group *)group)->winner || kpool_group_finished(group);
+}
+
+bool kpool_group_wait_timeout(struct kpool_group *group, unsigned long timeout)
+{
+	return kpool_latch_wait(&group->latch, kpool_group_finished, group,
+				TASK_UNINTERRUPTIBLE, timeout);
+}
+EXPORT_SYMBOL_GPL(kpool_group_wait_timeout);
+
+bool kpool_group_wait_killable(struct kpool_group *group)
+{
+	return kpool_latch_wait(&group->latch, kpool_group_finished, group,
+				TASK_KILLABLE, MAX_SCHEDULE_TIMEOUT);
+}
+EXPORT_SYMBOL_GPL(kpool_group_wait_killable);
+
+int kpool_group_wait(struct kpool_group *group)
+{
+	kpool_latch_wait(&group->latch, kpool_group_finished, group,
+			 TASK_UNINTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
+	return group->error;
+}
+EXPORT_SYMBOL_GPL(kpool_group_wait);
+
+struct kpool_future *kpool_group_wait_any(struct kpool_group *group)
+{
+	kpool_latch_wait(&group->latch, kpool_group_decided, group,
+			 TASK_UNINTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
+	kpool_group_cancel(group);
+	return group->winner;
+}
+EXPORT_SYMBOL_GPL(kpool_group_wait_any);
