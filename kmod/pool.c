@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A pool's life: creation, the states, and termination. */
 
-#include <linux/ctype.h>
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/xarray.h>
@@ -41,19 +40,6 @@ int __init kpool_chores_init(void)
 void kpool_chores_exit(void)
 {
 	destroy_workqueue(kpool_chores_wq);
-}
-
-int kpool_check_name(const char *name, const char **why)
-{
-	size_t i;
-
-	for (i = 0; name[i]; i++)
-		if (!(isascii(name[i]) && isalnum(name[i])) && !strchr(i ? "_.:-" : "_", name[i]))
-			break;
-	if (i && i <= KPOOL_NAME_MAX && !name[i])
-		return 0;
-	return kpool_refuse(why, -EINVAL, "a pool name is 1 to " __stringify(KPOOL_NAME_MAX)
-			    " letters, digits or _.:- and does not start with . : or -");
 }
 
 static void kpool_free(struct kref *ref)

@@ -91,6 +91,24 @@ bool kpool_await_call(struct kpool_call call)
 	return !own;
 }
 
+void kpool_flush_task(struct kpool *pool, struct kpool_task *task)
+{
+	struct kpool_call latest;
+	unsigned long flags;
+
+	might_sleep();
+
+	flags = kpool_lock(pool);
+	if (READ_ONCE(task->pool) == pool) {
+		kpool_commit_and_wait(pool, flags, task->ticket, task->ticket, 1);
+		return;
+	}
+	latest = kpool_latest_call(task);
+	kpool_commit(pool, flags);
+	kpool_await_call(latest);
+}
+EXPORT_SYMBOL_GPL(kpool_flush_task);
+
 bool kpool_being_cancelled(struct kpool *pool, const struct kpool_task *task)
 {
 	struct kpool_cancel *cancel;

@@ -207,6 +207,24 @@ static inline struct kpool *kpool_create(const char *name,
 	return __kpool_create(name, config, KBUILD_MODNAME);
 }
 
+__printf(3, 4)
+struct kpool *__kpool_create_unique(const struct kpool_config *config, const char *module,
+				    const char *format, ...);
+
+/**
+ * kpool_create_unique() - make a private pool, under a name that is valid and free
+ * @config: Its settings, or NULL for the defaults.
+ * @format: For the name, as for printf(). The result is cut to length, and each byte
+ *	that a name cannot have becomes ``_``. If that name is taken it gets
+ *	``.2``, ``.3`` and so on.
+ * @...: For @format.
+ *
+ * Context: May sleep.
+ * Return: As kpool_create(), but never -EEXIST.
+ */
+#define kpool_create_unique(config, format, ...) \
+	__kpool_create_unique(config, KBUILD_MODNAME, format, ##__VA_ARGS__)
+
 /**
  * kpool_destroy() - finish a private pool's tasks, join its threads and free it
  * @pool: From kpool_create(). NULL and an ERR_PTR() are ignored.
@@ -339,6 +357,17 @@ bool kpool_cancel_sync(struct kpool *pool, struct kpool_task *task);
  * Context: May sleep. Not in one of the pool's callbacks.
  */
 void kpool_flush(struct kpool *pool);
+
+/**
+ * kpool_flush_task() - wait for the outcome of a task's latest submit
+ * @pool: The pool that it was submitted to.
+ * @task: The task.
+ *
+ * Waits for no other task, and for no later submit of this one.
+ *
+ * Context: May sleep. Not in a callback of @task.
+ */
+void kpool_flush_task(struct kpool *pool, struct kpool_task *task);
 
 /**
  * kpool_should_stop() - should this callback hurry up?
