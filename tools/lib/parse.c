@@ -2,6 +2,7 @@
 /* Errors quote only the start of the input, so that the cure after it always fits. */
 #include <ctype.h>
 #include <errno.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 #define DIGITS	"0123456789"
 #define WORD	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
 
-static char *trim(char *text)
+char *kpool_trim(char *text)
 {
 	size_t length;
 
@@ -30,7 +31,7 @@ int kpool_parse_number(const char *what, char *text, int least, int most, int *n
 	long long value;
 	char *end;
 
-	text = trim(text);
+	text = kpool_trim(text);
 	/* An overflow saturates, and so is out of any int's range. */
 	value = strtoll(text, &end, 10);
 	if (end == text || *end)
@@ -63,7 +64,7 @@ int kpool_parse_time(const char *what, char *text, int most_seconds, uint64_t *n
 	double value;
 	char *unit;
 
-	text = trim(text);
+	text = kpool_trim(text);
 	value = strtod(text, &unit);
 	/* strtod() also takes signs, exponents, hexadecimal and "nan". */
 	if (unit == text || unit != text + strspn(text, DIGITS ".") || !unit_ns(unit))
@@ -108,7 +109,29 @@ static int parse_cpus(const struct kpool_setting *setting, const char *text, cha
 	return 0;
 }
 
-static const struct kpool_setting *find_setting(const char *key, struct kpool_error *error)
+/* A number is a uid even if some user has it for a name, so that an export reads back. */
+static int parse_owner(const struct kpool_setting *setting, char *text, int *uid,
+		       struct kpool_error *error)
+{
+	int err = kpool_parse_number(setting->name, text, setting->least, setting->most, uid,
+				     error);
+	const struct passwd *user;
+
+	if (err != -EINVAL)
+		return err;
+	user = getpwnam(text);
+	if (!user)
+		return kpool_fail(error, EINVAL,
+				  "%s: '%.64s' is not a whole number or a known user; give %d to %d, or a user's name",
+				  setting->name, text, setting->least, setting->most);
+	if (user->pw_uid > (uid_t)setting->most)
+		return kpool_fail(error, ERANGE, "%s: '%.64s' has uid %u; choose a user up to %d",
+				  setting->name, text, user->pw_uid, setting->most);
+	*uid = (int)user->pw_uid;
+	return 0;
+}
+
+const struct kpool_setting *kpool_find_setting(const char *key, struct kpool_error *error)
 {
 	struct kpool_guess guess = { .typed = key };
 
@@ -126,16 +149,16 @@ static const struct kpool_setting *find_setting(const char *key, struct kpool_er
 int kpool_parse_setting(char *key, char *text, struct kpool_settings *change,
 			struct kpool_error *error)
 {
-	const struct kpool_setting *setting = find_setting(trim(key), error);
+	const struct kpool_setting *setting = kpool_find_setting(kpool_trim(key), error);
 	int attr;
 
 	if (!setting)
 		return -ENOENT;
 	attr = setting->attr;
-	if (change->given[attr] || change->reset[attr])
+	if (kpool_settings_have(change, attr))
 		return kpool_fail(error, EINVAL, "%s is given twice; keep one", setting->name);
 
-	text = trim(text);
+	text = kpool_trim(text);
 	if (!strcasecmp(text, "default")) {
 		change->reset[attr] = true;
 		return 0;
@@ -145,6 +168,8 @@ int kpool_parse_setting(char *key, char *text, struct kpool_settings *change,
 		return parse_choice(setting, text, &change->value[attr], error);
 	if (setting->type == KPOOL_CPUS)
 		return parse_cpus(setting, text, change->cpus, error);
+	if (attr == KPOOL_A_SETTINGS_OWNER)
+		return parse_owner(setting, text, &change->value[attr], error);
 	return kpool_parse_number(setting->name, text, setting->least, setting->most,
 				  &change->value[attr], error);
 }
@@ -158,6 +183,17 @@ int kpool_check_pool_name(const char *name, struct kpool_error *error)
 	return kpool_fail(error, EINVAL,
 			  "bad pool name '%.64s'; use 1 to %d letters, digits and _, or after the first also . : -",
 			  name, KPOOL_NAME_MAX);
+}
+
+int kpool_check_pool_glob(const char *glob, struct kpool_error *error)
+{
+	const char *set = strrchr(glob, '[');
+
+	if (!glob[strspn(glob, WORD ".:-*?[]!^")] && (!set || strchr(set, ']')))
+		return 0;
+	return kpool_fail(error, EINVAL,
+			  "bad glob '%.64s'; use the characters of a pool's name, and *, ? or a set like [0-9]",
+			  glob);
 }
 
 int kpool_check_task_name(const char *name, struct kpool_error *error)

@@ -35,6 +35,15 @@ const char *kpool_word(const char *const *words, unsigned int value)
 	return "unknown";
 }
 
+void kpool_settings_copy(struct kpool_settings *to, const struct kpool_settings *from, int attr)
+{
+	to->given[attr] = from->given[attr];
+	to->reset[attr] = from->reset[attr];
+	to->value[attr] = from->value[attr];
+	if (attr == KPOOL_A_SETTINGS_CPUS)
+		snprintf(to->cpus, sizeof(to->cpus), "%s", from->cpus);
+}
+
 const char *kpool_setting_range(const struct kpool_setting *setting, char text[KPOOL_RANGE_SIZE])
 {
 	int used = 0;

@@ -54,6 +54,14 @@ extern const char *const kpool_via_words[];
 /* "unknown" for a value that only a newer module has. */
 const char *kpool_word(const char *const *words, unsigned int value);
 
+/* Whether @change gives the setting a value, or resets it. */
+static inline bool kpool_settings_have(const struct kpool_settings *change, int attr)
+{
+	return change->given[attr] || change->reset[attr];
+}
+
+void kpool_settings_copy(struct kpool_settings *to, const struct kpool_settings *from, int attr);
+
 /* Puts the values that @setting takes into words. Returns @text. */
 const char *kpool_setting_range(const struct kpool_setting *setting, char text[KPOOL_RANGE_SIZE]);
 
