@@ -12,7 +12,7 @@
 
 const char *const kpool_alarm_words[] = KPOOL_WORD_ARRAY(KPOOL_ALARMS);
 
-/* 0 if the alarm is off. */
+/* 0 if the alarm is off. Under the pool's mutex, or either lock. */
 unsigned int kpool_alarm_threshold(const struct kpool *pool, enum kpool_alarm_kind kind)
 {
 #define THRESHOLD(word, setting, unit)	pool->config.setting,
@@ -126,15 +126,16 @@ static unsigned int kpool_alarm_due(const struct kpool *pool, enum kpool_alarm_k
 	return clamp_t(u64, left, KPOOL_WATCH_PAUSE_MS, KPOOL_WATCH_TICK_MS);
 }
 
-void kpool_watcher_work(struct work_struct *work)
+/* Returns the milliseconds until the next look, or 0 if none is needed. */
+static unsigned int kpool_alarms_look(struct kpool *pool)
 {
-	struct kpool *pool = container_of(work, struct kpool, watcher.work);
 	unsigned int kind, due_ms = 0;
 	struct kpool_sample sample;
 	struct kpool_alarm *alarm;
 	u64 now_ms;
 
-	mutex_lock(&pool->mutex);
+	lockdep_assert_held(&pool->mutex);
+
 	kpool_watch_sample(pool, &sample);
 	now_ms = ktime_to_ms(ktime_get());
 
@@ -147,7 +148,16 @@ void kpool_watcher_work(struct work_struct *work)
 			kpool_alarm_clear(pool, kind, sample.sights[kind].value);
 		due_ms = min_not_zero(due_ms, kpool_alarm_due(pool, kind, &sample));
 	}
+	return due_ms;
+}
 
+void kpool_watcher_work(struct work_struct *work)
+{
+	struct kpool *pool = container_of(work, struct kpool, watcher.work);
+	unsigned int due_ms;
+
+	mutex_lock(&pool->mutex);
+	due_ms = kpool_alarms_look(pool);
 	/* With every alarm off, a busy pool is left alone until its settings change. */
 	if (due_ms)
 		queue_delayed_work(kpool_chores_wq, &pool->watcher, msecs_to_jiffies(due_ms));
@@ -161,7 +171,12 @@ void kpool_alarms_clear(struct kpool *pool)
 
 	cancel_delayed_work_sync(&pool->watcher);
 
+	/* What happened in its last moments is told too. */
 	mutex_lock(&pool->mutex);
+	do
+		kpool_alarms_look(pool);
+	while (pool->rising_pct);
+
 	for (kind = 0; kind < KPOOL_NR_ALARMS; kind++)
 		if (pool->alarms[kind].firing)
 			kpool_alarm_clear(pool, kind, 0);

@@ -9,8 +9,6 @@ extern const char *const kpool_alarm_words[];
 
 void kpool_watcher_work(struct work_struct *work);
 void kpool_alarms_clear(struct kpool *pool);
-
-/* The pool's mutex is held for these. */
 unsigned int kpool_alarm_threshold(const struct kpool *pool, enum kpool_alarm_kind kind);
 u32 kpool_alarms_firing(const struct kpool *pool);
 

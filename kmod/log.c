@@ -3,7 +3,8 @@
  * The operation log: who did what to which pool, and who was refused.
  *
  * Operations and refusals have a bound each. At the bound, the user who has the
- * most records of that sort loses the oldest. So a flood erases only itself.
+ * most records of that sort loses the oldest. So a flood of refusals erases no
+ * operation, and any flood leaves the other users as many records as it keeps.
  */
 
 #include <linux/cred.h>
@@ -132,12 +133,9 @@ static void kpool_record_own_cpus(struct kpool_record *record)
 		record->new.cpus = memcpy(new, record->new.cpus, cpumask_size());
 }
 
-/*
- * Logs @change, made or refused, with these @settings of @new. Their old values
- * are those of @pool, which is NULL if there is none. Returns the change's error.
- */
-int kpool_log_locked(struct kpool *pool, struct kpool_change *change,
-		     const struct kpool_config *new, u32 settings)
+/* With these @settings of @new. Their old values are those of @pool, if there is one. */
+static struct kpool_record *kpool_record_new(struct kpool *pool, const struct kpool_change *change,
+					     const struct kpool_config *new, u32 settings)
 {
 	struct kpool_record *record;
 
@@ -165,19 +163,33 @@ int kpool_log_locked(struct kpool *pool, struct kpool_change *change,
 			kpool_config_copy(&record->old, &pool->config, settings);
 	}
 	kpool_record_own_cpus(record);
-
-	change->seq = kpool_log_append(record);
-	return change->err;
+	return record;
 }
 
-/* Logs @change with the settings that it asks for. */
+/* Logs that @pool, whose mutex is held, is about to take on these @settings of @new. */
+void kpool_log_settings(struct kpool *pool, struct kpool_change *change,
+			const struct kpool_config *new, u32 settings)
+{
+	change->seq = kpool_log_append(kpool_record_new(pool, change, new, settings));
+}
+
+/* Logs @change as it was asked for, and returns its error. @pool may be NULL. */
 int kpool_log(struct kpool *pool, struct kpool_change *change)
 {
+	struct kpool_record *record;
+
 	if (pool)
 		mutex_lock(&pool->mutex);
-	kpool_log_locked(pool, change, &change->config, kpool_config_given(&change->config));
+	record = kpool_record_new(pool, change, &change->config,
+				  kpool_config_given(&change->config));
+	if (!change->err)
+		change->seq = kpool_log_append(record);
 	if (pool)
 		mutex_unlock(&pool->mutex);
+
+	/* Anyone can be refused, and must not hold up the pool while waiting for the log. */
+	if (change->err)
+		change->seq = kpool_log_append(record);
 	return change->err;
 }
 
@@ -200,21 +212,25 @@ struct kpool_record *kpool_log_find_change(const struct kpool *pool, u64 seq)
 	return copy;
 }
 
-/* Visits the records after @seq, which follows along, until @visit returns other than 0. */
-int kpool_log_visit(u64 *seq, int (*visit)(const struct kpool_record *record, void *data),
-		    void *data)
+/*
+ * Visits the records in @span, whose start follows along, until @visit returns other
+ * than 0. The first call sets its end, or a flood would keep a reader going for ever.
+ */
+int kpool_log_visit(struct kpool_log_span *span,
+		    int (*visit)(const struct kpool_record *record, void *data), void *data)
 {
 	struct kpool_record *record;
 	int ret = 0;
 
 	mutex_lock(&kpool_log_lock);
+	span->last = span->last ?: kpool_last_seq;
 	list_for_each_entry(record, &kpool_records, node) {
-		if (record->seq <= *seq)
+		if (record->seq <= span->after || record->seq > span->last)
 			continue;
 		ret = visit(record, data);
 		if (ret)
 			break;
-		*seq = record->seq;
+		span->after = record->seq;
 	}
 	mutex_unlock(&kpool_log_lock);
 	return ret;

@@ -29,12 +29,18 @@ struct kpool_record {
 	unsigned long masks[];		/* for the two to point at */
 };
 
-int kpool_log_locked(struct kpool *pool, struct kpool_change *change,
-		     const struct kpool_config *new, u32 settings);
+/* The records that a reader has yet to see, by seq. Starts zeroed. */
+struct kpool_log_span {
+	u64 after;
+	u64 last;
+};
+
+void kpool_log_settings(struct kpool *pool, struct kpool_change *change,
+			const struct kpool_config *new, u32 settings);
 int kpool_log(struct kpool *pool, struct kpool_change *change);
 struct kpool_record *kpool_log_find_change(const struct kpool *pool, u64 seq);
-int kpool_log_visit(u64 *seq, int (*visit)(const struct kpool_record *record, void *data),
-		    void *data);
+int kpool_log_visit(struct kpool_log_span *span,
+		    int (*visit)(const struct kpool_record *record, void *data), void *data);
 void kpool_log_exit(void);
 
 #endif /* _KPOOL_LOG_H */

@@ -106,7 +106,29 @@ struct genl_family kpool_nl_family __ro_after_init = {
 	.n_mcgrps = ARRAY_SIZE(kpool_nl_groups),
 };
 
-/* Pools belong to no network namespace, so listeners in all of them hear. */
+/*
+ * Pools belong to no network namespace, so listeners in all of them hear.
+ * genlmsg_multicast_allns() would give up at the first that reports an overrun.
+ */
+static void kpool_nl_send_to_all(struct sk_buff *skb)
+{
+	struct sk_buff *copy;
+	struct net *net;
+
+	rcu_read_lock();
+	for_each_net_rcu(net) {
+		if (!genl_has_listeners(&kpool_nl_family, net, 0))
+			continue;
+		copy = skb ? skb_clone(skb, GFP_ATOMIC) : NULL;
+		if (copy)
+			genlmsg_multicast_netns(&kpool_nl_family, net, copy, 0, 0, GFP_ATOMIC);
+		else
+			genl_set_err(&kpool_nl_family, net, 0, 0, -ENOBUFS);
+	}
+	rcu_read_unlock();
+	consume_skb(skb);
+}
+
 void kpool_nl_multicast(u8 cmd, kpool_nl_fill_t *fill, void *data)
 {
 	struct sk_buff *skb;
@@ -114,10 +136,7 @@ void kpool_nl_multicast(u8 cmd, kpool_nl_fill_t *fill, void *data)
 	down_read(&kpool_nl_open_lock);
 	if (kpool_nl_open) {
 		skb = kpool_nl_message(0, 0, cmd, fill, data);
-		if (IS_ERR(skb))
-			genl_set_err(&kpool_nl_family, &init_net, 0, 0, -ENOBUFS);
-		else
-			genlmsg_multicast_allns(&kpool_nl_family, skb, 0, 0);
+		kpool_nl_send_to_all(IS_ERR(skb) ? NULL : skb);
 	}
 	up_read(&kpool_nl_open_lock);
 }

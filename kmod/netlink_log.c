@@ -9,7 +9,7 @@
 
 /* Where a dump goes on from, and for whom. */
 struct kpool_nl_log_cursor {
-	u64 seq;
+	struct kpool_log_span span;
 	struct kpool_rights rights;
 };
 
@@ -89,7 +89,7 @@ static int kpool_nl_dump_records(struct sk_buff *skb, struct netlink_callback *c
 		.name = nlmsg_find_attr(cb->nlh, GENL_HDRLEN, KPOOL_A_RECORD_POOL),
 	};
 
-	return kpool_log_visit(&kpool_nl_log_cursor(cb)->seq, kpool_nl_dump_record, &dump);
+	return kpool_log_visit(&kpool_nl_log_cursor(cb)->span, kpool_nl_dump_record, &dump);
 }
 
 /* An empty answer would look as if nothing had happened. */

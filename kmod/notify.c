@@ -14,6 +14,10 @@
 #define UNIT(word, setting, unit)	unit,
 static const char *const kpool_alarm_units[] = { KPOOL_ALARMS(UNIT) };
 
+/* Beside each pool's own limit, which keeps a noisy pool from hiding the others. */
+static DEFINE_RATELIMIT_STATE(kpool_print_limit, DEFAULT_RATELIMIT_INTERVAL,
+			      5 * DEFAULT_RATELIMIT_BURST);
+
 void kpool_notify_alarms_file(struct kpool *pool)
 {
 	kpool_sysfs_notify(pool, "alarms");
@@ -29,20 +33,27 @@ static void kpool_print_firing(struct kpool *pool, enum kpool_alarm_kind kind)
 	if (sight->name)
 		string_escape_str(sight->name->name, task, sizeof(task) - 1,
 				  ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, "\"\\");
-	pr_warn_ratelimited("%s: alarm %s firing: %llu%s, threshold %u%s%s%s%s\n", pool->name,
-			    kpool_alarm_words[kind], sight->value, unit,
-			    kpool_alarm_threshold(pool, kind), unit,
-			    sight->name ? ", task \"" : "", task, sight->name ? "\"" : "");
+	pr_warn("%s: alarm %s firing: %llu%s, threshold %u%s%s%s%s\n", pool->name,
+		kpool_alarm_words[kind], sight->value, unit, kpool_alarm_threshold(pool, kind),
+		unit, sight->name ? ", task \"" : "", task, sight->name ? "\"" : "");
+}
+
+static void kpool_print_alarm(struct kpool *pool, enum kpool_alarm_kind kind)
+{
+	const struct kpool_alarm *alarm = &pool->alarms[kind];
+
+	if (!alarm->told || !__ratelimit(&pool->print_limit) || !__ratelimit(&kpool_print_limit))
+		return;
+
+	if (alarm->firing)
+		kpool_print_firing(pool, kind);
+	else
+		pr_info("%s: alarm %s cleared: peak %llu%s\n", pool->name, kpool_alarm_words[kind],
+			alarm->peak, kpool_alarm_units[kind]);
 }
 
 void kpool_notify_alarm(struct kpool *pool, enum kpool_alarm_kind kind)
 {
-	const struct kpool_alarm *alarm = &pool->alarms[kind];
-
-	if (alarm->firing)
-		kpool_print_firing(pool, kind);
-	else if (alarm->told)
-		pr_info_ratelimited("%s: alarm %s cleared: peak %llu%s\n", pool->name,
-				    kpool_alarm_words[kind], alarm->peak, kpool_alarm_units[kind]);
+	kpool_print_alarm(pool, kind);
 	kpool_nl_notify_alarm(pool, kind);
 }

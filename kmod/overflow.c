@@ -53,6 +53,12 @@ static int kpool_count_result(struct kpool *pool, struct kpool_task *task, int r
 	return result;
 }
 
+static bool kpool_request_at_rest(struct kpool *pool, const struct kpool_request *request)
+{
+	return kpool_task_at_rest(pool, request->task) ||
+	       kpool_same_call(kpool_latest_call(request->task), request->ended);
+}
+
 /* Takes the task for kpool_call_here(). Its ticket lets flushes wait for it. */
 static int kpool_run_in_caller(struct kpool *pool, struct kpool_request *request)
 {
@@ -60,11 +66,13 @@ static int kpool_run_in_caller(struct kpool *pool, struct kpool_request *request
 
 	if (!(request->flags & KPOOL_MAY_RUN) || request->depth >= KPOOL_NESTING_MAX)
 		return -EBUSY;
-	if (!kpool_task_at_rest(pool, task) &&
-	    !kpool_same_call(kpool_latest_call(task), request->ended))
+	if (!kpool_request_at_rest(pool, request))
 		return -EBUSY;
 	if (!kpool_enqueue(pool, task))
 		return KPOOL_PENDING;
+	/* Until the claim, another pool could start it. A claim is never undone. */
+	if (!kpool_request_at_rest(pool, request))
+		return KPOOL_QUEUED;
 
 	kpool_release_room(pool);
 	pool->aside++;

@@ -95,6 +95,7 @@ static struct kpool *kpool_alloc(void)
 	raw_spin_lock_init(&pool->run_lock);
 	mutex_init(&pool->mutex);
 	kref_init(&pool->ref);
+	ratelimit_default_init(&pool->print_limit);
 	xa_init_flags(&pool->threads, XA_FLAGS_ALLOC);
 	init_completion(&pool->terminated);
 	INIT_LIST_HEAD(&pool->inbox);

@@ -27,6 +27,7 @@
 #include <linux/kref.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
+#include <linux/ratelimit.h>
 #include <linux/sched.h>
 #include <linux/spinlock.h>
 #include <linux/workqueue.h>
@@ -140,6 +141,7 @@ struct kpool {
 	u64 rising_pct;			/* M: a full queue that gets one more look */
 	u64 overflows;			/* M: tasks turned away without a pause... */
 	u64 overflow_ms;		/* M: ...up to this time */
+	struct ratelimit_state print_limit;
 
 	struct delayed_work watcher;
 	struct delayed_work spawner;

@@ -132,7 +132,12 @@ static void kpool_remove_by_module(struct kpool *pool)
 {
 	struct kpool_change change;
 
-	kpool_change_init(&change, KPOOL_OP_DESTROY, pool->name, KPOOL_VIA_MODULE, NULL);
+	/* A drain that hangs should not be missing from the log. */
+	kpool_change_init(&change, KPOOL_OP_SHUTDOWN, pool->name, KPOOL_VIA_MODULE, NULL);
+	if (READ_ONCE(pool->state) == KPOOL_STATE_RUNNING && kpool_has_tasks(pool))
+		kpool_log(pool, &change);
+
+	change.op = KPOOL_OP_DESTROY;
 	kpool_remove(pool, &change);
 }
 

@@ -88,7 +88,9 @@ unsigned long kpool_call_here(struct kpool *pool, struct kpool_task *task, int d
 		kpool_run_errands(pool, &errands);
 		flags = kpool_lock(pool);
 	}
+	/* In one step, or a flush could count a ticket that is done already. */
 	pool->aside--;
+	kpool_ticket_done(pool, runner.ticket);
 	return flags;
 }
 

@@ -146,7 +146,7 @@ static __always_inline u64 kpool_runner_call(struct kpool *pool,
 
 /*
  * Returns true if the callback was a run. If the pool is tight,
- * kpool_runner_settle() must come first.
+ * kpool_runner_settle() must come first. The ticket is the caller's to give up.
  */
 static __always_inline bool kpool_runner_end(struct kpool *pool,
 					     struct kpool_runner *runner, u64 now)
@@ -156,7 +156,6 @@ static __always_inline bool kpool_runner_end(struct kpool *pool,
 	lockdep_assert_held(&pool->run_lock);
 
 	runner->task = NULL;
-	kpool_ticket_done(pool, runner->ticket);
 	if (unlikely(run_ns >= pool->long_run_ns))
 		kpool_watch_note(pool, KPOOL_ALARM_KIND_RUN, run_ns, runner->name,
 				 runner->thread->pid);

@@ -48,7 +48,9 @@ static ssize_t kpool_setting_read(struct file *file, struct kobject *kobj,
 	if (!text)
 		return -ENOMEM;
 
-	len = memory_read_from_buffer(buf, size, &pos, text, strlen(text));
+	/* Who had room for all of it must not get the tail of a newer, longer value. */
+	len = strlen(text);
+	len = pos && len <= size ? 0 : memory_read_from_buffer(buf, size, &pos, text, len);
 	kfree(text);
 	return len;
 }

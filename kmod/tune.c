@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The operations that a pool's owner shares in. Rights are judged, settings
- * checked and the log written under one hold of the pool's mutex, so no change of
+ * checked and a change logged under one hold of the pool's mutex, so no change of
  * owner and no other change can come between.
  */
 
@@ -17,6 +17,9 @@ static int kpool_needs_owner(struct kpool *pool, struct kpool_change *change)
 {
 	lockdep_assert_held(&pool->mutex);
 
+	/* Destroyed since it was looked up, which must stay the last thing in its log. */
+	if (!pool->device && READ_ONCE(pool->state) == KPOOL_STATE_TERMINATED)
+		return kpool_change_refuse(change, -ENOENT, "no such pool");
 	if (kpool_rights_cover(change->rights, kpool_owner(&pool->config)))
 		return 0;
 	return kpool_change_refuse(change, -EPERM, "this needs the pool's owner or CAP_SYS_ADMIN");
@@ -72,12 +75,11 @@ static int kpool_apply(struct kpool *pool, struct kpool_change *change)
 	u32 changed;
 
 	if (kpool_judge_settings(pool, change, &new))
-		return kpool_log_locked(pool, change, &change->config,
-					kpool_config_given(&change->config));
+		return change->err;
 
 	changed = kpool_config_differ(&pool->config, &new);
 	if (changed) {
-		kpool_log_locked(pool, change, &new, changed);
+		kpool_log_settings(pool, change, &new, changed);
 		kpool_settings_commit(pool, &new);
 	}
 	if (changed & BIT(KPOOL_A_SETTINGS_OWNER))
@@ -93,7 +95,7 @@ int kpool_tune_set(struct kpool *pool, struct kpool_change *change)
 	mutex_lock(&pool->mutex);
 	kpool_apply(pool, change);
 	mutex_unlock(&pool->mutex);
-	return change->err;
+	return change->err ? kpool_log(pool, change) : 0;
 }
 
 int kpool_configure(struct kpool *pool, const struct kpool_config *config)
@@ -128,18 +130,18 @@ int kpool_tune_undo(struct kpool *pool, struct kpool_change *change)
 	struct kpool_record *record = NULL;
 
 	mutex_lock(&pool->mutex);
-	if (!kpool_needs_owner(pool, change) && !change->err)
+	if (!kpool_needs_owner(pool, change)) {
 		record = kpool_log_find_change(pool, change->undoes);
-
-	if (record) {
-		kpool_undo_record(pool, change, record);
-	} else {
-		if (!change->err)
+		if (record)
+			kpool_undo_record(pool, change, record);
+		else
 			kpool_change_refuse(change, -ENODATA,
 					    "the log has no such change of the pool's settings");
-		kpool_log_locked(pool, change, NULL, 0);
 	}
 	mutex_unlock(&pool->mutex);
+
+	if (change->err)
+		kpool_log(pool, change);
 	kfree(record);
 	return change->err;
 }
@@ -149,7 +151,6 @@ int kpool_tune_prestart(struct kpool *pool, struct kpool_change *change)
 	mutex_lock(&pool->mutex);
 	if (!kpool_needs_owner(pool, change) && kpool_prestart(pool))
 		kpool_change_refuse(change, -ESHUTDOWN, "the pool is shut down");
-	kpool_log_locked(pool, change, NULL, 0);
 	mutex_unlock(&pool->mutex);
-	return change->err;
+	return kpool_log(pool, change);
 }

@@ -9,6 +9,7 @@
 
 #include <linux/math64.h>
 
+#include "alarm.h"
 #include "balance.h"
 #include "runner.h"
 #include "watch.h"
@@ -62,7 +63,7 @@ void kpool_watch_kick(struct kpool *pool)
 {
 	kpool_assert_locked(pool);
 
-	if (pool->watch.on && pool->state < KPOOL_STATE_TIDYING)
+	if (pool->state < KPOOL_STATE_TIDYING)
 		mod_delayed_work(kpool_chores_wq, &pool->watcher, 0);
 }
 
@@ -74,7 +75,8 @@ void kpool_watch_note(struct kpool *pool, enum kpool_alarm_kind kind, u64 value,
 
 	lockdep_assert_held(&pool->run_lock);
 
-	if (value > sight->value)
+	/* With every alarm off no look comes, and a note would go stale. */
+	if (value > sight->value && kpool_alarm_threshold(pool, kind))
 		*sight = (struct kpool_sight){ .value = value, .name = name, .pid = pid };
 }
 
@@ -91,13 +93,17 @@ void kpool_watch_note_queue(struct kpool *pool)
 				 div_u64(queued * 100, pool->config.queue_capacity), NULL, 0);
 }
 
-static void kpool_watch_note_first(struct kpool *pool, struct list_head *tasks, u64 now)
+static void kpool_watch_note_wait(struct kpool *pool, struct kpool_task *task, u64 now)
 {
-	struct kpool_task *task = list_first_entry_or_null(tasks, struct kpool_task, node);
-
-	if (task && !task->drop_errno && now > task->queued_ns)
+	if (!task->drop_errno && now > task->queued_ns)
 		kpool_watch_note(pool, KPOOL_ALARM_KIND_WAIT, now - task->queued_ns,
 				 kpool_name_of(pool, task->type), 0);
+}
+
+static void kpool_watch_note_first(struct kpool *pool, struct list_head *tasks, u64 now)
+{
+	if (!list_empty(tasks))
+		kpool_watch_note_wait(pool, list_first_entry(tasks, struct kpool_task, node), now);
 }
 
 static void kpool_watch_note_runners(struct kpool *pool, struct hlist_head *bucket, u64 now)
@@ -120,6 +126,7 @@ void kpool_watch_sample(struct kpool *pool, struct kpool_sample *sample)
 	struct kpool_sight *sights = sample->sights;
 	struct kpool_watch *watch = &pool->watch;
 	u64 now = ktime_get_ns();
+	struct kpool_task *task;
 	unsigned long flags;
 	unsigned int i;
 
@@ -129,7 +136,8 @@ void kpool_watch_sample(struct kpool *pool, struct kpool_sample *sample)
 			kpool_watch_note_runners(pool, &pool->runners[i], now);
 
 	flags = kpool_lock(pool);
-	kpool_watch_note_first(pool, &pool->moved, now);
+	list_for_each_entry(task, &pool->moved, node)
+		kpool_watch_note_wait(pool, task, now);
 	kpool_watch_note_first(pool, &pool->ready, now);
 	kpool_watch_note_first(pool, &pool->inbox, now);
 	kpool_watch_note_queue(pool);

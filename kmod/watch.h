@@ -28,7 +28,7 @@ static inline void kpool_watch_note_overflow(struct kpool *pool, const struct kp
 {
 	struct kpool_sight *sight = &pool->watch.sights[KPOOL_ALARM_KIND_REJECT];
 
-	sight->value++;
+	sight->value += pool->config.alarm_reject > 0;
 	sight->name = name;
 }
 

@@ -91,6 +91,7 @@ static __always_inline void kpool_worker_end(struct kpool *pool, struct kpool_ru
 {
 	pool->active--;
 	kpool_release_room(pool);
+	kpool_ticket_done(pool, runner->ticket);
 	if (likely(kpool_runner_end(pool, runner, now)))
 		pool->completed++;
 	else

@@ -4,7 +4,7 @@
 
 #include "kpoolctl.h"
 
-#define HELP_COLUMN	20
+#define HELP_COLUMN	22
 
 static void print_options(const struct command_option *option)
 {
