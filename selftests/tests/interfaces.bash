@@ -12,20 +12,25 @@ declare -A DEFAULTS=(
 	[core_workers]=4 [max_workers]=16 [queue_capacity]=1024 [keepalive_ms]=60000
 	[core_timeout]=0 [growth]=queue_first [reject_policy]=abort [block_timeout_ms]=10000
 	[queue_timeout_ms]=0 [nice]=0 [rt_priority]=0 [cpus]=0-3 [worker_limit]=256
-	[queue_limit]=65536
+	[queue_limit]=65536 [alarm_activity_pct]=80 [alarm_queue_pct]=80 [alarm_reject]=1
+	[alarm_wait_ms]=1000 [alarm_run_ms]=30000 [alarm_silence_ms]=120000 [owner]=0
 )
 # No two alike, and valid singly or together.
 declare -A SAMPLES=(
 	[core_workers]=3 [max_workers]=23 [queue_capacity]=77 [keepalive_ms]=1234
 	[core_timeout]=1 [growth]=workers_first [reject_policy]=discard_oldest
 	[block_timeout_ms]=2147483647 [queue_timeout_ms]=555 [nice]=-7 [rt_priority]=9
-	[cpus]='0,2-3' [worker_limit]=300 [queue_limit]=70000
+	[cpus]='0,2-3' [worker_limit]=300 [queue_limit]=70000 [alarm_activity_pct]=61
+	[alarm_queue_pct]=97 [alarm_reject]=42 [alarm_wait_ms]=2500 [alarm_run_ms]=45000
+	[alarm_silence_ms]=6789 [owner]=4321
 )
 declare -A RANGES=(
 	[core_workers]='0 4096' [max_workers]='1 4096' [queue_capacity]='0 16777216'
 	[keepalive_ms]='0 2147483647' [core_timeout]='0 1' [block_timeout_ms]='0 2147483647'
 	[queue_timeout_ms]='0 2147483647' [nice]='-20 19' [rt_priority]='0 99'
-	[worker_limit]='1 4096' [queue_limit]='0 16777216'
+	[worker_limit]='1 4096' [queue_limit]='0 16777216' [alarm_activity_pct]='0 100'
+	[alarm_queue_pct]='0 100' [alarm_reject]='0 2147483647' [alarm_wait_ms]='0 2147483647'
+	[alarm_run_ms]='0 2147483647' [alarm_silence_ms]='0 2147483647' [owner]='0 2147483647'
 )
 FIGURES=(
 	workers active queued peak_workers peak_queued submitted completed rejected caller_ran
@@ -90,6 +95,21 @@ state_is()
 	local state
 
 	read -r state <"$POOLS/$1/state" && [[ $state == "$2" ]]
+}
+
+# alarms_are POOL [KIND...]: a condition on the whole of its alarms file.
+alarms_are()
+{
+	local kinds
+
+	IFS= read -r kinds <"$POOLS/$1/alarms" && [[ $kinds == "${*:2}" ]]
+}
+
+# The kernel's own netlink client.
+ynl()
+{
+	/usr/bin/python3 "$KPOOL_TOOLS/tools/net/ynl/cli.py" --output-json \
+		--spec "$KPOOL_TOP/uapi/kpool.yaml" "$@"
 }
 
 without_sys_admin()

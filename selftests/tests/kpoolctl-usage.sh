@@ -8,7 +8,10 @@ set -u
 . "$(dirname "$0")/interfaces.bash"
 
 MODULES=()
-COMMANDS=(list show tasks create set prestart shutdown destroy load)
+COMMANDS=(
+	list show tasks workers top monitor log create set undo export apply prestart shutdown
+	destroy load
+)
 
 test_version()
 {
@@ -28,6 +31,8 @@ test_help_and_manual_cover_every_command()
 		expect_match "$manual" "kpoolctl $command"
 	done
 	expect_match "$(kpoolctl help load)" '--sleep TIME'
+	expect_match "$(kpoolctl help tasks)" '--interval TIME'
+	expect_match "$(kpoolctl help apply)" '--dry-run'
 }
 
 test_help_and_manual_give_every_key_and_range()
@@ -48,8 +53,14 @@ test_help_and_manual_give_every_key_and_range()
 
 test_missing_module_is_named_and_not_loaded()
 {
+	local command
+
 	expect_fail 2 "not loaded.*modprobe kpool" kpoolctl
 	expect_fail 2 "not loaded.*modprobe kpool" as_nobody kpoolctl show default
+	for command in 'workers default' top monitor log 'undo default' export; do
+		# shellcheck disable=SC2086
+		expect_fail 2 "not loaded.*modprobe kpool" kpoolctl $command
+	done
 	[[ ! -e /sys/module/kpool ]] || fail "asking loaded the module"
 }
 
@@ -71,6 +82,14 @@ test_wrong_usage_has_status_1()
 	expect_fail 1 '--count needs a value' kpoolctl load p --noop --count
 	expect_fail 1 '--count is given twice' kpoolctl load p --noop --count 1 --count 2
 	expect_fail 1 'not both' kpoolctl tasks --by-pool --by-module
+	expect_fail 1 '--interval needs a value' kpoolctl tasks --interval
+	expect_fail 1 "needs a pool's name" kpoolctl workers
+	expect_fail 1 "needs a pool's name" kpoolctl undo
+	expect_fail 1 "unexpected argument 'q'" kpoolctl monitor p q
+	expect_fail 1 "unexpected argument 'q'" kpoolctl log p q
+	expect_fail 1 "did you mean '--sort'.*top --help" kpoolctl top --srot name
+	expect_fail 1 "unknown option '--dry-run'" kpoolctl export --dry-run
+	expect_fail 1 'apply --help' kpoolctl apply
 }
 
 test_misspelling_gets_the_nearest()

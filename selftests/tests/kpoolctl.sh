@@ -11,14 +11,16 @@ test_list_is_the_default()
 {
 	local text
 
-	kpoolctl create web10 core_workers=1 max_workers=2 queue_capacity=3
+	kpoolctl create web10 core_workers=1 max_workers=2 queue_capacity=3 \
+		alarm_{activity_pct,reject,wait_ms}=0 alarm_run_ms=1
 	kpoolctl create web9
 	occupy web10 9
-	wait_for stat_is web10 active 2
+	wait_for 'stat_is web10 active 2 && alarms_are web10 queue run'
 	text=$(kpoolctl)
 	expect_eq "$(kpoolctl list)" "$text"
 	expect_match "$text" '^NAME +KIND +STATE +CORE +MAX +WORKERS +ACTIVE +QUEUED +CAPACITY'
-	expect_match "$text" $'\ndefault .*\nweb9 .*\nweb10 +shared +running +1 +2 +2 +2 +3 +3 +0 +4 +0$'
+	expect_match "$text" $' ALARMS\ndefault .* -\nweb9 .* -\nweb10 +shared +running '
+	expect_match "$text" ' running +1 +2 +2 +2 +3 +3 +0 +4 +0 +queue run$'
 	expect_json "$(as_nobody kpoolctl -j)" \
 		'map(.name) == ["default", "web9", "web10"] and .[2].rejected == 4'
 }
@@ -31,19 +33,21 @@ test_show_agrees_with_sysfs()
 	expect_files p "${SAMPLE_WORDS[@]}"
 	kpoolctl load p --sleep 1ms --count 150 --wait
 	kpoolctl shutdown p --wait
+	wait_for alarms_are p
 	for key in "${FIGURES[@]}"; do
 		read -r value <"$POOLS/p/stats/$key"
 		words+=("$key=$value")
 	done
 	words+=(name=p kind=shared state=terminated)
-	expect_fields "$(kpoolctl show p)" "${words[@]}" module=-
+	expect_fields "$(kpoolctl show p)" "${words[@]}" module=- alarms=-
 
 	for key in "${words[@]}"; do
 		value=${key#*=}
 		[[ $value =~ ^-?[0-9]+$ ]] || value=\"$value\"
 		json+="\"${key%%=*}\": $value, "
 	done
-	expect_json "$(kpoolctl -j show p)" ". == {$json \"module\": \"\"} and .submitted == 150"
+	json+='"module": "", "alarms": ""'
+	expect_json "$(kpoolctl -j show p)" ". == {$json} and .submitted == 150"
 }
 
 test_set_changes_and_restores_every_setting()

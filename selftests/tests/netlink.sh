@@ -23,12 +23,6 @@ setup()
 	kpoolctl create p
 }
 
-ynl()
-{
-	/usr/bin/python3 "$KPOOL_TOOLS/tools/net/ynl/cli.py" --output-json \
-		--spec "$KPOOL_TOP/uapi/kpool.yaml" "$@"
-}
-
 # step REGEX WORD...: adds a step of kpool-raw, with names for numbers, and its answer.
 step()
 {
@@ -85,6 +79,9 @@ test_cli_py_makes_every_request_by_the_spec()
 		--multi pool-get '{"name": "q"}' \
 		--multi pool-set '{"name": "p", "settings": {"nice": 3, "core-workers": 2}}' \
 		--multi pool-set '{"name": "p", "reset": ["nice"]}' \
+		--multi pool-set '{"name": "p", "settings": {"alarm-reject": 7}}' \
+		--multi pool-undo '{"name": "p"}' \
+		--multi pool-check '{"name": "p", "settings": {"max-workers": 1}}' \
 		--multi pool-prestart '{"name": "p"}' \
 		--multi load-start '{"pool": "p", "kind": "sleep", "time-ns": 1000, "count": 2,
 				     "rate": 1000, "name": "ynl"}' \
@@ -95,8 +92,9 @@ test_cli_py_makes_every_request_by_the_spec()
 
 	expect_json "$reply" "map(values) | (.[0] | .name == \"q\" and .kind == \"shared\" and
 		.module == \"\" and .state == \"running\" and .settings == $settings and
-		(.figures | keys) == (\"${FIGURES[*]//_/-}\" | split(\" \") | sort)) and
-		.[1].rejected == 0"
+		(.figures | keys) == (\"${FIGURES[*]//_/-}\" | split(\" \") | sort) and
+		.alarms == [] and .serial > 0 and .[\"age-ns\"] > 0 and .given > 0) and
+		.[1].seq > 0 and .[2].settings[\"core-workers\"] == 1 and .[3].rejected == 0"
 	expect_pools default p q
 	expect_files q "${SAMPLE_WORDS[@]}"
 	expect_defaults p core_workers=2 stats/workers=2
@@ -177,8 +175,13 @@ test_malformed_request_changes_nothing()
 {
 	local command
 
-	for command in pool_{get,create,set,prestart,shutdown,destroy} load_start; do
+	for command in pool_{get,create,set,prestart,shutdown,destroy,check,undo} load_start; do
 		step EINVAL 'do' "$command"
+	done
+	step EINVAL 'do' pool_undo $P pool_seq:u8=1
+	step EINVAL 'do' pool_set $P pool_alarms:u32=1
+	for command in {worker,alarm,log}_get {alarm,change}_ntf; do
+		step EOPNOTSUPP 'do' "$command"
 	done
 	step_set EINVAL settings_nice:u8=1
 	step_set EINVAL settings_nice:u64=1
@@ -204,10 +207,11 @@ test_pool_names_are_checked()
 	done
 	step EEXIST 'do' pool_create $P
 	step EEXIST 'do' pool_create pool_name:string=default
-	for command in pool_{get,set,prestart,shutdown,destroy}; do
+	for command in pool_{get,set,prestart,shutdown,destroy,undo}; do
 		step ENOENT 'do' "$command" pool_name:string=nowhere
 	done
 	step ENOENT dump task_get task_pool:string=nowhere
+	step ENOENT dump worker_get worker_pool:string=nowhere
 	step ok 'do' pool_create pool_name:string=_0.a:B-
 	step ok 'do' pool_create pool_name:string=$LONGEST_NAME
 	run_steps
@@ -242,30 +246,57 @@ test_socket_has_one_load()
 	run_steps
 }
 
-steps_without_rights()
+steps_without_sys_admin()
 {
 	local command
 
 	step ok 'do' pool_get $P
 	step ok dump pool_get
 	step ok dump task_get
+	step ok dump worker_get worker_pool:string=p
+	step ok dump alarm_get
 	step 'EPERM: .*CAP_SYS_ADMIN' 'do' pool_create pool_name:string=q
-	step_set 'EPERM: .*CAP_SYS_ADMIN'
-	for command in pool_{prestart,shutdown,destroy}; do
+	step_set 'EPERM: .*CAP_SYS_ADMIN' settings_nice:u32=1
+	for command in pool_{shutdown,destroy}; do
 		step 'EPERM: .*CAP_SYS_ADMIN' 'do' "$command" $P
 	done
 	step 'EPERM: .*CAP_SYS_ADMIN' 'do' load_start load_pool:string=p load_kind:u32=0
 }
 
-test_anyone_reads_but_changes_need_cap_sys_admin()
+# steps_of_an_owner REGEX: the answer to each.
+steps_of_an_owner()
+{
+	step_set "$1"
+	step "$1" 'do' pool_undo $P
+	step "$1" 'do' pool_prestart $P
+	step "$1" dump log_get record_pool:string=p
+}
+
+steps_without_rights()
+{
+	steps_without_sys_admin
+	steps_of_an_owner 'EPERM: .*CAP_SYS_ADMIN'
+}
+
+test_anyone_reads_but_changes_need_rights()
 {
 	steps_without_rights
 	run_steps as_nobody
 	steps_without_rights
-	run_steps without_sys_admin
-	steps_without_rights
 	run_steps unshare --user --map-root-user
-	expect_defaults p state=running stats/workers=0 stats/submitted=0
+	set_setting p owner 4321
+	steps_without_rights
+	run_steps without_sys_admin
+	expect_defaults p owner=4321 state=running stats/workers=0 stats/submitted=0
+	expect_pools default p
+}
+
+test_root_without_cap_sys_admin_is_only_the_default_owner()
+{
+	steps_without_sys_admin
+	steps_of_an_owner ok
+	run_steps without_sys_admin
+	expect_defaults p state=running stats/workers=4 stats/submitted=0
 	expect_pools default p
 }
 

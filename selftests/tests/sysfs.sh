@@ -34,7 +34,7 @@ test_new_pool_has_the_defaults_and_the_documented_files()
 {
 	local file abi found=0
 
-	expect_defaults p state=running
+	expect_defaults p state=running alarms=
 	for file in "${FIGURES[@]}"; do
 		expect_files p "stats/$file=0"
 	done
@@ -46,7 +46,7 @@ test_new_pool_has_the_defaults_and_the_documented_files()
 		expect_match "$abi" "What:"$'\t+'"$POOLS/<pool>/$file"$'\n'
 		found=$((found + 1))
 	done
-	expect_eq $found $((${#DEFAULTS[@]} + ${#FIGURES[@]} + 1)) files
+	expect_eq $found $((${#DEFAULTS[@]} + ${#FIGURES[@]} + 2)) files
 }
 
 test_each_setting_changes_alone_and_goes_back()
@@ -143,7 +143,8 @@ test_numbers_reach_both_ends_of_their_range()
 	done
 	# The limits come last, when nothing stands in the way of lowering them.
 	for key in core_timeout {core,max}_workers queue_capacity nice rt_priority \
-		{keepalive,block_timeout,queue_timeout}_ms {worker,queue}_limit; do
+		{keepalive,block_timeout,queue_timeout}_ms alarm_{activity,queue}_pct alarm_reject \
+		alarm_{wait,run,silence}_ms owner {worker,queue}_limit; do
 		read -r least most <<<"${RANGES[$key]}"
 		expect_refusal ERANGE "$key" $((most + 1))
 		expect_refusal ERANGE "$key" $((least - 1))
@@ -187,17 +188,19 @@ test_bytes_after_a_nul_are_not_ignored()
 	expect_defaults p
 }
 
-test_state_and_figures_are_read_only()
+test_state_alarms_and_figures_are_read_only()
 {
 	expect_fail 1 'Permission denied' set_setting p state terminated
 	expect_fail 1 'Permission denied' set_setting p stats/completed 1
-	expect_files p state=running stats/completed=0
+	expect_fail 1 'Permission denied' set_setting p alarms run
+	expect_files p state=running alarms= stats/completed=0
 }
 
 test_another_user_reads_but_cannot_write()
 {
-	expect_eq "$(as_nobody cat "$POOLS"/p/{nice,state,stats/queued})" $'0\nrunning\n0'
+	expect_eq "$(as_nobody cat "$POOLS"/p/{nice,state,alarms,stats/queued})" $'0\nrunning\n\n0'
 	expect_fail 1 'Permission denied' as_nobody tee "$POOLS/p/nice" <<<5
+	expect_fail 1 'Permission denied' as_nobody tee "$POOLS/p/max_workers" <<<5
 	expect_defaults p
 }
 
@@ -211,6 +214,15 @@ test_writer_needs_cap_sys_admin()
 	exec {fd}>"$POOLS/p/nice"
 	expect_fail 1 "${ERRORS[EPERM]}" as_nobody bash -c "echo 5 >&$fd"
 	expect_defaults p
+}
+
+test_root_without_cap_sys_admin_is_only_the_default_owner()
+{
+	without_sys_admin tee "$POOLS/p/max_workers" <<<5
+	expect_fail 1 "${ERRORS[EPERM]}" without_sys_admin tee "$POOLS/p/owner" <<<5
+	set_setting p owner 4321
+	expect_fail 1 "${ERRORS[EPERM]}" without_sys_admin tee "$POOLS/p/max_workers" <<<6
+	expect_defaults p max_workers=5 owner=4321
 }
 
 # The outer shell is root without the capability, and the inner one gets it back.
