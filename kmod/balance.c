@@ -137,7 +137,7 @@ static void kpool_set_limits(struct kpool *pool)
 	pool->released_seen = pool->released;
 	pool->queue_mark = max_t(unsigned long, pool->queue_mark, kpool_queued(pool));
 	pool->peak_queued = max(pool->peak_queued, pool->queue_mark);
-	pool->admit_limit = guarded || !pool->watch.on ? 0 : kpool_room(pool);
+	pool->admit_limit = guarded || !pool->watch.on || kpool_held(pool) ? 0 : kpool_room(pool);
 	if (unlikely(kpool_grower_on_call(pool)))
 		pool->admit_limit = min(pool->admit_limit, pool->workers);
 	pool->quiet_limit = min(pool->admit_limit, pool->workers + pool->queue_mark);
@@ -167,7 +167,7 @@ void kpool_balance(struct kpool *pool)
 			kpool_reaper_kick(pool);
 	}
 
-	if (kpool_has_work(pool))
+	if (kpool_has_work(pool) && likely(!kpool_held(pool)))
 		pool->wake = kpool_call_scout(pool) ?: pool->wake;
 	kpool_grower_balance(pool);
 	kpool_watch_balance(pool);

@@ -27,7 +27,7 @@ static inline unsigned int kpool_room(const struct kpool *pool)
 {
 	const struct kpool_config *config = &pool->config;
 
-	if (pool->workers < max(config->core_workers, 1))
+	if (pool->workers < kpool_least_workers(pool))
 		return 0;
 	if (config->growth == KPOOL_GROWTH_WORKERS_FIRST &&
 	    pool->workers < config->max_workers)
@@ -43,14 +43,14 @@ static inline bool kpool_can_grow(const struct kpool *pool)
 	const struct kpool_config *config = &pool->config;
 
 	return pool->workers < (config->growth == KPOOL_GROWTH_AUTO ?
-				max(config->core_workers, 1) : config->max_workers);
+				kpool_least_workers(pool) : config->max_workers);
 }
 
 /* A worker that ends a task is to exit, even with a backlog. */
 static inline bool kpool_overstaffed(const struct kpool *pool)
 {
 	return pool->workers > pool->config.max_workers ||
-	       (pool->grower.surplus && pool->workers > max(pool->config.core_workers, 1));
+	       (pool->grower.surplus && pool->workers > kpool_least_workers(pool));
 }
 
 #endif /* _KPOOL_BALANCE_H */

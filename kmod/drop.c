@@ -9,7 +9,7 @@
 #include "runner.h"
 #include "submit.h"
 
-/* Tasks sorted in one stretch with interrupts off. */
+/* Tasks sorted in one stretch with interrupts off, or dropped before the freezer gets a turn. */
 #define KPOOL_DOOM_BATCH	32
 
 void kpool_dropper_kick(struct kpool *pool)
@@ -86,10 +86,16 @@ void kpool_dropper_work(struct work_struct *work)
 {
 	struct kpool *pool = container_of(work, struct kpool, dropper);
 	unsigned long flags = kpool_lock(pool);
+	unsigned int left = KPOOL_DOOM_BATCH;
 	struct kpool_errands errands = {};
 	struct kpool_task *task;
 
+	pool->frozen = false;
 	while ((task = list_first_entry_or_null(&pool->drops, struct kpool_task, node))) {
+		if (!left--) {
+			kpool_dropper_kick(pool);
+			break;
+		}
 		if (kpool_task_park(pool, task, &errands)) {
 			kpool_commit(pool, flags);
 			kpool_run_errands(pool, &errands);

@@ -2,8 +2,8 @@
 /*
  * Futures and groups, on the public API alone.
  *
- * The phase decides whether the callback or a cancel wins. The outcome is set by
- * whoever last had the task from the pool, under a latch's lock. Each reader takes
+ * The phase decides whether the callback or a cancel wins. The outcome shows once
+ * the submit and the pool have both let go, under a latch's lock. Each reader takes
  * that lock too, so may free the future as soon as it has seen an outcome.
  */
 
@@ -64,27 +64,53 @@ static struct kpool_latch *kpool_latch_of(struct kpool_future *future)
 	return future->group ? &future->group->latch : &future->latch;
 }
 
-static void kpool_future_finish(struct kpool_future *future, enum kpool_outcome outcome, int result)
+static void kpool_latch_wake(struct kpool_latch *latch)
 {
-	struct kpool_latch *latch = kpool_latch_of(future);
-	struct kpool_group *group = future->group;
 	struct kpool_sleeper *sleeper;
-	unsigned long flags;
 
-	raw_spin_lock_irqsave(&latch->lock, flags);
-	future->result = result;
-	future->outcome = outcome;
-	if (group) {
-		group->unfinished--;
-		if (result < 0)
-			group->error = group->error ?: result;
-		else
-			group->winner = group->winner ?: future;
-	}
+	lockdep_assert_held(&latch->lock);
+
 	list_for_each_entry(sleeper, &latch->sleepers, node)
 		if (sleeper->ready(sleeper->subject))
 			wake_up_process(sleeper->thread);
+}
+
+static void kpool_future_let_go(struct kpool_future *future)
+{
+	struct kpool_latch *latch = kpool_latch_of(future);
+	struct kpool_group *group = future->group;
+	unsigned long flags;
+
+	if (!atomic_dec_and_test(&future->holds))
+		return;
+
+	raw_spin_lock_irqsave(&latch->lock, flags);
+	if (group) {
+		group->unfinished--;
+		if (future->result < 0)
+			group->error = group->error ?: future->result;
+		else
+			group->winner = group->winner ?: future;
+	}
+	/* Pairs with kpool_member_done(). */
+	smp_store_release(&future->outcome, future->verdict);
+	kpool_latch_wake(latch);
 	raw_spin_unlock_irqrestore(&latch->lock, flags);
+}
+
+/* Lets go on the pool's behalf. */
+static void kpool_future_finish(struct kpool_future *future, enum kpool_outcome outcome, int result)
+{
+	future->result = result;
+	future->verdict = outcome;
+	kpool_future_let_go(future);
+}
+
+/* A member can be read after its group, and with it the latch, has gone. */
+static bool kpool_member_done(struct kpool_future *future)
+{
+	/* Pairs with kpool_future_let_go(). */
+	return future->group && smp_load_acquire(&future->outcome) != KPOOL_OUTCOME_PENDING;
 }
 
 /* For whoever has the task back from the pool. False if a cancel came first. */
@@ -124,11 +150,26 @@ EXPORT_SYMBOL_GPL(__kpool_future_drop);
 
 void kpool_future_init(struct kpool_future *future, struct kpool_future_type *type)
 {
-	*future = (struct kpool_future){};
+	*future = (struct kpool_future){ .holds = ATOMIC_INIT(2) };
 	kpool_task_init(&future->task, &type->task_type);
 	kpool_latch_init(&future->latch);
 }
 EXPORT_SYMBOL_GPL(kpool_future_init);
+
+/* The task can start at any moment, and its pool be destroyed and freed by RCU. */
+static void kpool_future_unqueue(struct kpool_future *future)
+{
+	struct kpool *pool;
+	bool unqueued;
+
+	rcu_read_lock();
+	pool = READ_ONCE(future->task.pool);
+	unqueued = pool && kpool_cancel(pool, &future->task);
+	rcu_read_unlock();
+
+	if (unqueued)
+		kpool_future_finish(future, KPOOL_OUTCOME_CANCELLED, -ECANCELED);
+}
 
 int kpool_future_submit(struct kpool *pool, struct kpool_future *future, unsigned int flags)
 {
@@ -141,22 +182,13 @@ int kpool_future_submit(struct kpool *pool, struct kpool_future *future, unsigne
 	ret = kpool_submit(pool, &future->task, flags);
 	if (ret < 0 && kpool_future_take(future))
 		kpool_future_finish(future, KPOOL_OUTCOME_REFUSED, ret);
+	/* The queueing and the cancel are each fully ordered, so one sees the other. */
+	else if (unlikely(atomic_read(&future->phase) == KPOOL_PHASE_CANCELLED))
+		kpool_future_unqueue(future);
+	kpool_future_let_go(future);
 	return ret;
 }
 EXPORT_SYMBOL_GPL(kpool_future_submit);
-
-/* The task can start at any moment, and its pool be destroyed and freed by RCU. */
-static bool kpool_future_unqueue(struct kpool_future *future)
-{
-	struct kpool *pool;
-	bool unqueued;
-
-	rcu_read_lock();
-	pool = READ_ONCE(future->task.pool);
-	unqueued = pool && kpool_cancel(pool, &future->task);
-	rcu_read_unlock();
-	return unqueued;
-}
 
 bool kpool_future_cancel(struct kpool_future *future)
 {
@@ -168,9 +200,13 @@ bool kpool_future_cancel(struct kpool_future *future)
 			return false;
 	} while (!atomic_try_cmpxchg(&future->phase, &phase, KPOOL_PHASE_CANCELLED));
 
-	/* If it is on its way into the queue or out, kpool_future_take() does this. */
-	if (phase == KPOOL_PHASE_NEW || kpool_future_unqueue(future))
+	if (phase == KPOOL_PHASE_NEW) {
+		kpool_future_let_go(future);
 		kpool_future_finish(future, KPOOL_OUTCOME_CANCELLED, -ECANCELED);
+	} else {
+		/* On its way into the queue or out, it is finished by whoever has it. */
+		kpool_future_unqueue(future);
+	}
 	return true;
 }
 EXPORT_SYMBOL_GPL(kpool_future_cancel);
@@ -187,6 +223,9 @@ enum kpool_outcome kpool_future_outcome(struct kpool_future *future)
 	enum kpool_outcome outcome;
 	unsigned long flags;
 
+	if (kpool_member_done(future))
+		return future->outcome;
+
 	raw_spin_lock_irqsave(&latch->lock, flags);
 	outcome = future->outcome;
 	raw_spin_unlock_irqrestore(&latch->lock, flags);
@@ -199,24 +238,28 @@ static bool kpool_future_ready(const void *future)
 	return ((const struct kpool_future *)future)->outcome != KPOOL_OUTCOME_PENDING;
 }
 
+static bool kpool_future_await(struct kpool_future *future, unsigned int state,
+			       unsigned long timeout)
+{
+	return kpool_member_done(future) ||
+	       kpool_latch_wait(kpool_latch_of(future), kpool_future_ready, future, state, timeout);
+}
+
 bool kpool_future_wait_timeout(struct kpool_future *future, unsigned long timeout)
 {
-	return kpool_latch_wait(kpool_latch_of(future), kpool_future_ready, future,
-				TASK_UNINTERRUPTIBLE, timeout);
+	return kpool_future_await(future, TASK_UNINTERRUPTIBLE, timeout);
 }
 EXPORT_SYMBOL_GPL(kpool_future_wait_timeout);
 
 bool kpool_future_wait_killable(struct kpool_future *future)
 {
-	return kpool_latch_wait(kpool_latch_of(future), kpool_future_ready, future,
-				TASK_KILLABLE, MAX_SCHEDULE_TIMEOUT);
+	return kpool_future_await(future, TASK_KILLABLE, MAX_SCHEDULE_TIMEOUT);
 }
 EXPORT_SYMBOL_GPL(kpool_future_wait_killable);
 
 int kpool_future_wait(struct kpool_future *future)
 {
-	kpool_latch_wait(kpool_latch_of(future), kpool_future_ready, future,
-			 TASK_UNINTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
+	kpool_future_await(future, TASK_UNINTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
 	return future->result;
 }
 EXPORT_SYMBOL_GPL(kpool_future_wait);
@@ -232,12 +275,17 @@ EXPORT_SYMBOL_GPL(kpool_group_init);
 void kpool_group_add(struct kpool_group *group, struct kpool_future *future)
 {
 	unsigned long flags;
+	bool cancelled;
 
 	future->group = group;
 	raw_spin_lock_irqsave(&group->latch.lock, flags);
 	list_add_tail(&future->member, &group->members);
 	group->unfinished++;
+	cancelled = group->cancelled;
 	raw_spin_unlock_irqrestore(&group->latch.lock, flags);
+
+	if (cancelled)
+		kpool_future_cancel(future);
 }
 EXPORT_SYMBOL_GPL(kpool_group_add);
 
@@ -247,14 +295,21 @@ void kpool_group_cancel(struct kpool_group *group)
 
 	might_sleep();
 
-	/* The list only grows, so a place in it outlasts the lock. */
+	/* Counts as a member meanwhile, or a waiter could free the group under us. */
 	raw_spin_lock_irq(&group->latch.lock);
+	group->cancelled = true;
+	group->unfinished++;
+
+	/* The list only grows, so a place in it outlasts the lock. */
 	list_for_each_entry(future, &group->members, member) {
 		raw_spin_unlock_irq(&group->latch.lock);
 		kpool_future_cancel(future);
 		cond_resched();
 		raw_spin_lock_irq(&group->latch.lock);
 	}
+
+	group->unfinished--;
+	kpool_latch_wake(&group->latch);
 	raw_spin_unlock_irq(&group->latch.lock);
 }
 EXPORT_SYMBOL_GPL(kpool_group_cancel);

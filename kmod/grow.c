@@ -15,8 +15,7 @@
 #define KPOOL_GROW_FIRST_NS	(200 * NSEC_PER_USEC)
 #define KPOOL_GROW_LAST_NS	(32 * KPOOL_GROW_FIRST_NS)
 
-/* Workers go once more than this many a CPU have been runnable for this long. */
-#define KPOOL_CROWD_PER_CPU	2
+/* Workers go once they have been a crowd for this long. */
 #define KPOOL_CROWD_JIFFIES	HZ
 
 void kpool_grower_start(struct kpool *pool)
@@ -60,22 +59,21 @@ static void kpool_judge_crowd(struct kpool *pool, unsigned int runnable, unsigne
 	}
 }
 
-static void kpool_grow(struct kpool *pool, unsigned int sleepers, unsigned int cpus)
+static void kpool_grow(struct kpool *pool, long sleepers, long cpus)
 {
-	/* One that is idle, or has no thread yet, is about to run. */
-	unsigned int runnable = pool->workers - min(sleepers, pool->workers);
+	long workers = pool->workers, waiting = kpool_unfinished(pool) - workers;
+	/* While tasks wait, one that is idle or has no thread yet is about to run. */
+	long runnable = max(workers + min(waiting, 0L) - sleepers, 0L);
+	long more = min3(waiting, cpus - runnable, pool->config.max_workers - workers);
 	struct kpool_grower *grower = &pool->grower;
-	long waiting = kpool_unfinished(pool) - pool->workers;
-	long more;
 
-	if (waiting <= 0 || pool->config.growth != KPOOL_GROWTH_AUTO) {
+	grower->cpus = cpus;
+	if (pool->config.growth != KPOOL_GROWTH_AUTO || !kpool_grower_needed(pool)) {
 		grower->period_ns = KPOOL_GROW_FIRST_NS;
 		kpool_judge_crowd(pool, 0, cpus);
 		return;
 	}
 
-	more = min3(waiting, (long)cpus - (long)runnable,
-		    (long)pool->config.max_workers - (long)pool->workers);
 	if (more > 0)
 		kpool_add_workers(pool, more);
 	grower->period_ns = more > 0 ? KPOOL_GROW_FIRST_NS :
@@ -83,7 +81,7 @@ static void kpool_grow(struct kpool *pool, unsigned int sleepers, unsigned int c
 	kpool_judge_crowd(pool, runnable, cpus);
 }
 
-/* The balance starts it again, under the locks, if tasks still wait. */
+/* The balance starts it again, under the locks, if it is still needed. */
 static enum hrtimer_restart kpool_grower_fires(struct hrtimer *timer)
 {
 	struct kpool *pool = container_of(timer, struct kpool, grower.timer);

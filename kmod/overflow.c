@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Submits that may find the pool full, and the reject policies. */
 
-#include <linux/freezer.h>
 #include <linux/jiffies.h>
 
 #include "balance.h"
 #include "drop.h"
+#include "freeze.h"
 #include "overflow.h"
 #include "runner.h"
 #include "submit.h"
@@ -54,13 +54,11 @@ static int kpool_count_result(struct kpool *pool, struct kpool_task *task, int r
 	return result;
 }
 
-/* A submitter may never freeze, and no module can ask more closely whether others do. */
 static bool kpool_callers_may_run(const struct kpool *pool)
 {
-#ifdef CONFIG_FREEZER
-	if (kpool_has(pool, KPOOL_FREEZABLE) && static_key_enabled(&freezer_active))
+	if (kpool_has(pool, KPOOL_FREEZABLE) &&
+	    (freezing(current) || (current->flags & PF_SUSPEND_TASK)))
 		return false;
-#endif
 	return !kpool_has(pool, KPOOL_ORDERED);
 }
 
@@ -246,6 +244,8 @@ static int kpool_overflow(struct kpool *pool, struct kpool_request *request)
 static int kpool_judge(struct kpool *pool, struct kpool_request *request)
 {
 	struct kpool_call latest = kpool_latest_call(request->task);
+	bool lent = (request->flags & KPOOL_MAY_RUN) && kpool_has(pool, KPOOL_FREEZABLE) &&
+		    (current->flags & PF_NOFREEZE);
 	unsigned long flags;
 	int result;
 
@@ -254,6 +254,8 @@ static int kpool_judge(struct kpool *pool, struct kpool_request *request)
 	    kpool_call_ended(latest, 0))
 		request->ended = latest;
 
+	if (lent)
+		kpool_freezer_enter();
 	flags = kpool_lock(pool);
 	request->depth = kpool_callback_depth(pool);
 	result = kpool_admit(pool, request->task, request->depth);
@@ -263,6 +265,8 @@ static int kpool_judge(struct kpool *pool, struct kpool_request *request)
 	if (result == KPOOL_RAN)
 		flags = kpool_call_here(pool, request->task, 0, flags);
 	kpool_commit(pool, flags);
+	if (lent)
+		kpool_freezer_leave();
 	return result;
 }
 

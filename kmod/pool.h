@@ -68,6 +68,7 @@ struct kpool_watch {
 struct kpool_grower {
 	bool on;			/* the timer is set, or is firing */
 	u32 period_ns;
+	unsigned int cpus;		/* that the workers could use at the last sample */
 	unsigned int surplus;		/* workers that are to exit after their task */
 	unsigned int crowd;		/* not 0: so many have been runnable... */
 	unsigned long crowd_since;	/* ...since this jiffy */
@@ -113,6 +114,7 @@ struct kpool {
 	bool guarded ____cacheline_aligned_in_smp; /* B: submits need screening */
 	bool tight;			/* B: a task's end needs a balance */
 	bool draining;			/* B: kpool_destroy() has begun */
+	bool frozen;			/* B: until the dropper, which freezes too, runs */
 	enum kpool_state state;		/* B */
 	u32 id;				/* I: 1 to U16_MAX */
 	u64 long_wait_ns;		/* B: a wait that is noted, or ends in a drop */

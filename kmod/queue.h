@@ -134,6 +134,18 @@ static inline void kpool_ready_pop(struct kpool *pool, struct kpool_task *first)
 	__list_del(&pool->ready, first->node.next);
 }
 
+/* No task may start for now, so no worker is called. Either lock. */
+static inline bool kpool_held(const struct kpool *pool)
+{
+	return pool->frozen || (pool->parked && kpool_has(pool, KPOOL_ORDERED));
+}
+
+/* Workers that no backlog can do without. */
+static inline unsigned int kpool_least_workers(const struct kpool *pool)
+{
+	return max(pool->config.core_workers, 1);
+}
+
 /* Exact under both locks, a hint without. */
 static inline bool kpool_has_work(const struct kpool *pool)
 {

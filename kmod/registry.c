@@ -335,8 +335,10 @@ int kpool_registry_init(void)
 static void kpool_abandon(struct kpool *pool)
 {
 	if (WARN(kpool_is_private(pool), "kpool: %s: %s never destroyed it\n",
-		 pool->name, pool->module))
+		 pool->name, pool->module)) {
 		pool->initial.terminated = NULL;
+		pool->initial.worker_exit = NULL;
+	}
 	kpool_stop(pool);
 }
 

@@ -257,8 +257,6 @@ void kpool_run_errands(struct kpool *pool, struct kpool_errands *errands)
 {
 	if (errands->watcher)
 		kpool_call_announce(errands->ended, errands->watcher);
-	if (errands->blocker.pool_id)
-		kpool_await_call(errands->blocker);
 	if (errands->awaited.pool_id)
 		kpool_call_watch(pool, errands->awaited);
 	*errands = (struct kpool_errands){};

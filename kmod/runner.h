@@ -25,7 +25,6 @@ struct kpool_errands {
 	struct kpool_call ended;	/* to announce to @watcher, if that is not 0 */
 	u32 watcher;
 	struct kpool_call awaited;	/* to watch, if any */
-	struct kpool_call blocker;	/* to wait out first, lest later tasks pass */
 };
 
 /* T: only the runner's own thread uses it. */

@@ -51,22 +51,32 @@ void kpool_place_threads(struct kpool *pool)
 	}
 }
 
+static void kpool_call_hook(struct kpool_worker *worker, void (*hook)(struct kpool *pool))
+{
+	if (hook)
+		hook(worker->pool);
+	complete(&worker->hook_done);
+}
+
+static void kpool_await_hook(struct kpool_worker *worker, struct task_struct *thread)
+{
+	wake_up_process(thread);
+	wait_for_completion(&worker->hook_done);
+}
+
 static int kpool_worker_main(void *data)
 {
 	struct kpool_worker *worker = data;
 	struct kpool *pool = worker->pool;
 
 	trace_kpool_worker_start(pool->name, worker->number);
-	if (pool->initial.worker_start) {
-		pool->initial.worker_start(pool);
-		complete(worker->started);
-	}
-
+	kpool_call_hook(worker, pool->initial.worker_start);
 	kpool_worker_serve(worker);
 
-	if (pool->initial.worker_exit)
-		pool->initial.worker_exit(pool);
+	/* A stop must not cut the hook's sleeps short. */
+	clear_thread_flag(TIF_NOTIFY_SIGNAL);
 	trace_kpool_worker_exit(pool->name, worker->number);
+	kpool_call_hook(worker, pool->initial.worker_exit);
 	return 0;
 }
 
@@ -78,6 +88,9 @@ static void kpool_worker_free(struct kpool_worker *worker)
 
 static void kpool_join(struct kpool_worker *worker, struct task_struct *thread)
 {
+	/* kthread_stop() would interrupt the exit hook. */
+	if (worker->hooked)
+		kpool_await_hook(worker, thread);
 	kthread_stop(thread);
 	put_task_struct(thread);
 	kpool_worker_free(worker);
@@ -102,22 +115,6 @@ static bool kpool_adopt(struct kpool *pool, struct kpool_worker *worker,
 	return wanted;
 }
 
-/* Before the worker is adopted, so that no task is left to wait for the hook. */
-static void kpool_await_start_hook(struct kpool *pool, struct kpool_worker *worker,
-				   struct task_struct *thread)
-{
-	DECLARE_COMPLETION_ONSTACK(started);
-
-	mutex_lock(&pool->mutex);
-	kpool_place_thread(pool, thread);
-	mutex_unlock(&pool->mutex);
-
-	worker->started = &started;
-	wake_up_process(thread);
-	wait_for_completion(&started);
-	worker->started = NULL;
-}
-
 /* Gives one unborn worker its thread. */
 int kpool_spawn(struct kpool *pool)
 {
@@ -129,6 +126,8 @@ int kpool_spawn(struct kpool *pool)
 		return -ENOMEM;
 
 	worker->pool = pool;
+	worker->hooked = pool->initial.worker_start || pool->initial.worker_exit;
+	init_completion(&worker->hook_done);
 	/* Only reserves the number, so that storing the worker later cannot fail. */
 	if (xa_alloc(&pool->threads, &worker->number, NULL, xa_limit_31b, GFP_KERNEL)) {
 		kfree(worker);
@@ -145,8 +144,14 @@ int kpool_spawn(struct kpool *pool)
 	get_task_struct(thread);
 	/* As for a kworker, so that the cpus setting always tells the truth. */
 	thread->flags |= PF_NO_SETAFFINITY;
-	if (pool->initial.worker_start)
-		kpool_await_start_hook(pool, worker, thread);
+
+	/* Before the adoption, so that no task is left to wait for the hook. */
+	if (worker->hooked) {
+		mutex_lock(&pool->mutex);
+		kpool_place_thread(pool, thread);
+		mutex_unlock(&pool->mutex);
+		kpool_await_hook(worker, thread);
+	}
 
 	mutex_lock(&pool->mutex);
 	kpool_place_thread(pool, thread);

@@ -46,24 +46,26 @@ static void kpool_set_timer(struct kpool_timed *timed)
 	add_timer(&timed->timer);
 }
 
-static __always_inline void kpool_arm(struct kpool *pool, struct kpool_timed *timed,
-				      unsigned long due)
+static __always_inline void kpool_arm_at(struct kpool *pool, struct kpool_timed *timed,
+					 unsigned long due)
 {
 	lockdep_assert_held(&pool->timed_lock);
 
 	timed->due = due;
-	if (time_before_eq(due, jiffies)) {
-		kpool_fall_due(pool, timed);
-		return;
-	}
 	hlist_add_head(&timed->armed, &pool->timed);
 	WRITE_ONCE(pool->scheduled, pool->scheduled + 1);
 	kpool_set_timer(timed);
 }
 
-static unsigned long kpool_due_in(unsigned long delay)
+static __always_inline void kpool_arm(struct kpool *pool, struct kpool_timed *timed,
+				      unsigned long delay)
 {
-	return jiffies + min(delay, (unsigned long)MAX_JIFFY_OFFSET);
+	if (delay) {
+		kpool_arm_at(pool, timed, jiffies + min(delay, (unsigned long)MAX_JIFFY_OFFSET));
+	} else {
+		timed->due = jiffies;
+		kpool_fall_due(pool, timed);
+	}
 }
 
 /* Interrupts are off, which also keeps the pool's memory until the unlock is over. */
@@ -145,7 +147,7 @@ static void kpool_timed_repeat(struct kpool_timed *timed)
 		if (ends)
 			timed->period = 0;
 		else
-			kpool_arm(pool, timed, kpool_next_due(timed));
+			kpool_arm_at(pool, timed, kpool_next_due(timed));
 	}
 	raw_spin_unlock_irq(&pool->timed_lock);
 
@@ -197,12 +199,16 @@ static __always_inline int __kpool_schedule(struct kpool_timed *timed, unsigned 
 	unsigned long flags = kpool_spin_lock(&pool->timed_lock);
 	int ret = kpool_timed_refusal(pool, timed);
 
-	if (!ret && (timed->period || kpool_is_owed(timed)))
-		ret = KPOOL_PENDING;
 	if (!ret) {
-		timed->period = min(period, (unsigned long)MAX_JIFFY_OFFSET);
-		timed->at_rate = at_rate;
-		kpool_arm(pool, timed, kpool_due_in(delay));
+		if (timed->period || kpool_is_owed(timed))
+			ret = KPOOL_PENDING;
+		else
+			kpool_arm(pool, timed, delay);
+		/* Even if it is pending: that may be only the drop of a cancelled run. */
+		if (!timed->period) {
+			timed->period = min(period, (unsigned long)MAX_JIFFY_OFFSET);
+			timed->at_rate = at_rate;
+		}
 	}
 	kpool_spin_unlock(&pool->timed_lock, flags);
 	return ret;
@@ -248,7 +254,7 @@ static int kpool_retime(struct kpool_timed *timed, unsigned long delay, bool sta
 		} else {
 			ret = withdrawn || timed->period ? KPOOL_PENDING : KPOOL_QUEUED;
 			if (ret == KPOOL_PENDING || start)
-				kpool_arm(pool, timed, kpool_due_in(delay));
+				kpool_arm(pool, timed, delay);
 		}
 	}
 	raw_spin_unlock_irqrestore(&pool->timed_lock, flags);

@@ -69,7 +69,7 @@ void kpool_flush(struct kpool *pool)
 EXPORT_SYMBOL_GPL(kpool_flush);
 
 /* Waits out @call, with no pool locked. Fails if that is the caller's own. */
-bool kpool_await_call(struct kpool_call call)
+static bool kpool_await_call(struct kpool_call call)
 {
 	struct kpool *pool = kpool_call_pool(call);
 	struct kpool_runner *runner;

@@ -3,10 +3,9 @@
 #ifndef _KPOOL_WAIT_H
 #define _KPOOL_WAIT_H
 
-#include "move.h"
+#include "pool.h"
 
 void kpool_tell_waiters(struct kpool *pool, u64 ticket);
-bool kpool_await_call(struct kpool_call call);
 bool kpool_being_cancelled(struct kpool *pool, const struct kpool_task *task);
 
 /* Called exactly once for each ticket, when nothing more will come of it. */

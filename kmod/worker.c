@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a worker does: take tasks, run them, search briefly, sleep. */
 
-#include <linux/freezer.h>
 #include <linux/sched/stat.h>
 
 #include "balance.h"
+#include "drop.h"
+#include "freeze.h"
 #include "overflow.h"
 #include "worker.h"
 
@@ -55,10 +56,7 @@ static bool kpool_worker_sleep(struct kpool_worker *worker)
 {
 	bool called;
 
-	/* So that a pool with no tasks can be destroyed while the system is frozen. */
-	if (kpool_has(worker->pool, KPOOL_FREEZABLE))
-		current->flags |= PF_NOFREEZE;
-
+	kpool_freezer_leave();
 	for (;;) {
 		/* Pairs with the wake-up that follows kpool_call_scout(), or the reaper's. */
 		set_current_state(TASK_IDLE);
@@ -128,16 +126,17 @@ static void kpool_worker_choose(struct kpool_worker *worker, u64 now)
 
 	kpool_assert_locked(pool);
 
+	if (unlikely(freezing(current))) {
+		pool->frozen = true;
+		kpool_dropper_kick(pool);
+	}
+
 	/* Each runner parks one task at most, so this is short. */
 	list_splice_tail_init(&pool->inbox, &pool->ready);
-	while (!list_empty(&pool->ready) && !worker->errands.awaited.pool_id &&
-	       !worker->errands.blocker.pool_id && !freezing(current)) {
+	while (!list_empty(&pool->ready) && !worker->errands.awaited.pool_id && !kpool_held(pool)) {
 		task = list_first_entry(&pool->ready, struct kpool_task, node);
-		if (kpool_task_park(pool, task, &worker->errands)) {
-			if (kpool_has(pool, KPOOL_ORDERED))
-				worker->errands.blocker = kpool_latest_call(task);
+		if (kpool_task_park(pool, task, &worker->errands))
 			continue;
-		}
 
 		list_del_init(&worker->node);
 		kpool_worker_begin(pool, &worker->runner, task, now);
@@ -280,9 +279,8 @@ void kpool_worker_serve(struct kpool_worker *worker)
 		else if (!kpool_worker_sleep(worker))
 			return;
 
-		/* Freezes here if it is time to, with no task in hand. */
 		if (kpool_has(worker->pool, KPOOL_FREEZABLE))
-			set_freezable();
+			kpool_freezer_enter();
 		if (!kpool_worker_look(worker))
 			continue;
 

@@ -14,7 +14,8 @@ struct kpool_worker {
 	u64 idle_since_ns;		/* B */
 	u32 wake_ns;			/* T: what a wake-up has cost of late */
 	u8 search_score;		/* T: how well searching has paid of late */
-	struct completion *started;	/* while the spawner waits for the start hook */
+	bool hooked;			/* I: the creator has a start or an exit hook... */
+	struct completion hook_done;	/* ...and this follows each */
 	u32 number;			/* I: in its thread's name */
 };
 

@@ -24,8 +24,9 @@ struct kpool_task;
  * enum kpool_flags - what a creator is promised, whatever operators set
  * @KPOOL_RECLAIM: One worker exists from creation and stays, so the pool
  *	advances when no memory or thread can be had.
- * @KPOOL_FREEZABLE: No callback starts while the system is frozen, and freezing
- *	waits for those under way.
+ * @KPOOL_FREEZABLE: The pool starts no run or drop while the system is frozen, and
+ *	freezing waits for those under way. To flush or destroy it then, cancel its
+ *	tasks first.
  * @KPOOL_ORDERED: One task runs at a time, in submit order. ``max_workers`` stays
  *	at 1, and no caller runs a task.
  */
@@ -142,7 +143,8 @@ struct kpool_task {
  * @terminated: Called once, in process context, after the last task and worker
  *	of a closed pool have ended. It must not destroy or await the pool.
  * @worker_start: Called on each new worker's thread before it takes a task. The
- *	pool's next thread is made only after it has returned.
+ *	pool's next thread is made only after it has returned, so it must not wait
+ *	for the pool. Priority and affinity are for the settings to decide.
  * @worker_exit: Called on that thread after its last task.
  * @before_task: Called before each run callback, on the same thread.
  * @after_task: Called after it. The task may be gone, so this gets its type. The
@@ -252,7 +254,8 @@ struct kpool *kpool_get(const char *name);
  * kpool_put() - let go of a shared pool
  * @pool: From kpool_get(). NULL and an ERR_PTR() are ignored.
  *
- * This does not wait for the caller's tasks: flush or cancel them first.
+ * This does not wait for the caller's tasks: flush or cancel them first, and
+ * cancel the timed ones.
  *
  * Context: May sleep.
  */
@@ -353,6 +356,8 @@ bool kpool_cancel_sync(struct kpool *pool, struct kpool_task *task);
 /**
  * kpool_flush() - wait for the callbacks of all tasks accepted so far
  * @pool: The pool.
+ *
+ * A timed task counts only once it is due.
  *
  * Context: May sleep. Not in one of the pool's callbacks.
  */

@@ -65,25 +65,28 @@ struct kpool_latch {
  * struct kpool_future - a task with a result, embedded in the caller's object
  *
  * All of it is private. It serves for one submit. Once submitted it must be kept,
- * even after a cancel, until a wait or kpool_future_done() has seen its outcome.
+ * even after a cancel, until a wait or kpool_future_done() has seen its outcome
+ * and every other call on it has returned.
  */
 struct kpool_future {
-	/* private: the group's latch, or with no group its own, guards the last two */
+	/* private: the group's latch, or with no group its own, guards the outcome */
 	struct kpool_task task;
 	struct kpool_latch latch;
 	struct kpool_group *group;
 	struct list_head member;
 	atomic_t phase;
-	bool unwanted;
-	u8 outcome;
+	atomic_t holds;		/* the submit's and the pool's */
 	int result;
+	bool unwanted;
+	u8 verdict;		/* becomes the outcome when both have let go */
+	u8 outcome;
 };
 
 /**
  * struct kpool_group - futures that are waited for together
  *
  * All of it is private. The group and its futures must be kept until a wait for
- * all of them has succeeded.
+ * all of them has succeeded, and every other wait has returned.
  */
 struct kpool_group {
 	/* private: the latch guards the rest */
@@ -92,11 +95,12 @@ struct kpool_group {
 	unsigned long unfinished;
 	struct kpool_future *winner;
 	int error;
+	bool cancelled;
 };
 
 /**
  * kpool_future_init() - make a new future
- * @future: Must be unused, or have an outcome that was seen.
+ * @future: Must not be in use, by a pool, a waiter or a group.
  * @type: Its callback and name.
  */
 void kpool_future_init(struct kpool_future *future, struct kpool_future_type *type);
@@ -119,7 +123,8 @@ int kpool_future_submit(struct kpool *pool, struct kpool_future *future, unsigne
  * kpool_future_cancel() - keep a future's callback from starting
  * @future: The future, submitted or not.
  *
- * If the callback has started, kpool_future_should_stop() turns true for it.
+ * If the callback has started, kpool_future_should_stop() turns true for it. A
+ * submit that waits for room goes on waiting, and the outcome comes when it returns.
  *
  * Context: Any but NMI.
  * Return: True if this call makes the outcome %KPOOL_OUTCOME_CANCELLED.
@@ -211,7 +216,7 @@ void kpool_group_init(struct kpool_group *group);
 void kpool_group_add(struct kpool_group *group, struct kpool_future *future);
 
 /**
- * kpool_group_cancel() - kpool_future_cancel() each member
+ * kpool_group_cancel() - kpool_future_cancel() each member, and any added later
  * @group: The group.
  *
  * Context: May sleep, but waits for no task.

@@ -56,6 +56,9 @@ void __kpool_timed_drop(struct kpool_task *task, int reason);
  * @task: For kpool_task_fail() only.
  *
  * Times are in jiffies, and as exact as a &struct timer_list: up to an eighth late.
+ *
+ * kpool_flush() does not wait for a task that is not yet due. Before a module lets
+ * go of a shared pool, it calls kpool_timed_cancel_sync() on each of its own.
  */
 struct kpool_timed {
 	struct kpool_task task;
@@ -98,7 +101,8 @@ int kpool_schedule(struct kpool_timed *timed, unsigned long delay);
  * @period: From one due time to the next. Those that pass before a run has ended
  *	are skipped.
  *
- * Return: As kpool_schedule(), or -EINVAL for a @period of 0.
+ * Return: As kpool_schedule(), or -EINVAL for a @period of 0. With %KPOOL_PENDING
+ * a periodic task is left as it is, and a delayed one repeats from its own time on.
  */
 int kpool_schedule_at_rate(struct kpool_timed *timed, unsigned long delay, unsigned long period);
 
@@ -108,7 +112,7 @@ int kpool_schedule_at_rate(struct kpool_timed *timed, unsigned long delay, unsig
  * @delay: Until the first run.
  * @pause: From the end of one run until the next is due.
  *
- * Return: As kpool_schedule(), or -EINVAL for a @pause of 0.
+ * Return: As kpool_schedule_at_rate().
  */
 int kpool_schedule_with_pause(struct kpool_timed *timed, unsigned long delay, unsigned long pause);
 
@@ -143,7 +147,8 @@ bool kpool_timed_pending(struct kpool_timed *timed);
  * @timed: The task.
  *
  * A callback may still be under way afterwards. So may the drop of one run of a
- * periodic task, if the pool had already chosen it.
+ * periodic task, if the pool had already chosen it. Only kpool_timed_cancel_sync()
+ * makes a periodic task safe to free.
  *
  * Return: True if that prevented a delayed task's callback, or ended a periodic
  * task. Of the cancels that race with its timer, its start or a shutdown, at most
