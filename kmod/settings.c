@@ -252,6 +252,22 @@ void kpool_settings_commit(struct kpool *pool, const struct kpool_config *new)
 		kpool_place_threads(pool);
 }
 
+/* What @given would be laid over, were the pool made again. */
+static void kpool_settings_base(const struct kpool *pool, struct kpool_config *base,
+				const struct kpool_config *given)
+{
+	struct kpool_config nothing;
+
+	*base = pool->initial;
+	if (kpool_is_default(pool)) {
+		kpool_config_init(&nothing);
+		kpool_settings_default(base, &nothing);
+		base->growth = pool->initial.growth;
+	} else if (!kpool_is_private(pool)) {
+		kpool_settings_default(base, given);
+	}
+}
+
 /*
  * The settings that must be given to make the pool again as it is. Besides those
  * that were, these are any that others have pulled along and then left behind.
@@ -270,9 +286,7 @@ u32 kpool_settings_given(const struct kpool *pool)
 		kpool_config_init(&given);
 		kpool_config_copy(&given, &pool->config, settings);
 
-		again = pool->initial;
-		if (!kpool_is_private(pool) && !kpool_is_default(pool))
-			kpool_settings_default(&again, &given);
+		kpool_settings_base(pool, &again, &given);
 		kpool_settings_merge(&again, &given, &why);
 		missing = kpool_config_differ(&again, &pool->config) & ~settings;
 	} while (missing);
