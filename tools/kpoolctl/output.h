@@ -33,5 +33,14 @@ char *value_text(const char *key, json_t *value);
 void print_fields(json_t *object);
 /* Leaves out the columns that the first row lacks, and shows a null as "-". */
 void print_table(json_t *rows, const struct column *columns);
+/*
+ * That table without its last newline; @rows stays the caller's. While it is wider
+ * than @width, the gaps narrow, long names lose their middle, and then the columns
+ * go whose keys are in @spare, first to last. NULL ends @spare.
+ */
+char *table_text(const json_t *rows, const struct column *columns, const char *const *spare,
+		 size_t width);
+/* Of the terminal on stdout, or else SIZE_MAX. */
+size_t output_width(void);
 
 #endif

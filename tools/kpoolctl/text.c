@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include <libsmartcols.h>
 
 #include "output.h"
 
 #define NUMBER_SIZE	32
+/* No name is shortened to less. */
+#define NAME_WIDTH	12
 
 /* Only ASCII is safe in every terminal: Unicode has controls of its own. */
 char *printable(const char *bytes)
@@ -16,37 +20,74 @@ char *printable(const char *bytes)
 	char *text = need_memory(calloc(strlen(bytes) + 1, strlen("\\xff")));
 	char *end = text;
 
-	for (const unsigned char *c = (const unsigned char *)bytes; *c; c++)
-		end += sprintf(end, *c >= ' ' && *c <= '~' ? "%c" : "\\x%02x", *c);
+	for (const unsigned char *c = (const unsigned char *)bytes; *c; c++) {
+		if (*c >= ' ' && *c <= '~')
+			*end++ = (char)*c;
+		else
+			end += sprintf(end, "\\x%02x", *c);
+	}
 	return text;
 }
 
-/* Three digits, in a unit that the tool also reads. */
-static void format_time(char text[NUMBER_SIZE], double time)
+/* Three digits, in the first of @units that allows it. Each is 1000 of the one before. */
+static void format_scaled(char text[NUMBER_SIZE], double value, const char *const *units,
+			  bool whole)
 {
-	static const char *const units[] = { "ns", "us", "ms", "s" };
-	size_t unit = 0;
-
-	while (time >= 999.5 && unit + 1 < ARRAY_SIZE(units)) {
-		time /= 1000;
-		unit++;
+	for (; value >= 999.5 && units[1]; units++) {
+		value /= 1000;
+		whole = false;
 	}
-	snprintf(text, NUMBER_SIZE, "%.*f%s", unit ? (time < 99.95) + (time < 9.995) : 0, time,
-		 units[unit]);
+	snprintf(text, NUMBER_SIZE, "%.*f%s", whole ? 0 : (value < 99.95) + (value < 9.995), value,
+		 *units);
+}
+
+static void format_time(char text[NUMBER_SIZE], long long ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s", NULL };
+	long long seconds = ns / 1000000000, minutes = seconds / 60, hours = minutes / 60;
+
+	if (seconds < 999)
+		format_scaled(text, (double)ns, units, true);
+	else if (!hours)
+		snprintf(text, NUMBER_SIZE, "%lldm%02llds", minutes, seconds % 60);
+	else if (hours < 24)
+		snprintf(text, NUMBER_SIZE, "%lldh%02lldm", hours, minutes % 60);
+	else
+		snprintf(text, NUMBER_SIZE, "%lldd%02lldh", hours / 24, hours % 24);
+}
+
+static void format_rate(char text[NUMBER_SIZE], double rate)
+{
+	static const char *const units[] = { "", "k", "M", "G", NULL };
+
+	if (rate > 0 && rate < 0.01)
+		snprintf(text, NUMBER_SIZE, "<0.01");
+	else
+		format_scaled(text, rate, units, rate == 0);
 }
 
 char *value_text(const char *key, json_t *value)
 {
+	const char *suffix = strrchr(key, '_');
 	char number[NUMBER_SIZE] = "-";
 	char *text;
 
-	if (json_is_integer(value) && !fnmatch("*_ns", key, 0))
-		format_time(number, json_number_value(value));
+	if (json_is_integer(value) && suffix && !strcmp(suffix, "_ns"))
+		format_time(number, json_integer_value(value));
 	else if (json_is_integer(value))
 		snprintf(number, sizeof(number), "%lld", json_integer_value(value));
+	else if (json_is_real(value))
+		format_rate(number, json_real_value(value));
 	text = printable(json_string_length(value) ? json_string_value(value) : number);
 	json_decref(value);
 	return text;
+}
+
+size_t output_width(void)
+{
+	struct winsize size;
+
+	return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) || !size.ws_col ? SIZE_MAX : size.ws_col;
 }
 
 static struct libscols_table *new_table(void)
@@ -86,38 +127,109 @@ void print_fields(json_t *object)
 	json_decref(object);
 }
 
-static bool shows(const json_t *rows, const struct column *column)
+static void add_column(struct libscols_table *table, const json_t *rows,
+		       const struct column *column)
 {
-	return json_object_get(json_array_get(rows, 0), column->key);
+	const json_t *first = json_object_get(json_array_get(rows, 0), column->key);
+
+	need_memory(scols_table_new_column(table, column->title, 0,
+					   !first ? SCOLS_FL_HIDDEN :
+					   json_is_string(first) ? 0 : SCOLS_FL_RIGHT));
+}
+
+/* Raises each of @widths to that of its cell. */
+static void add_line(struct libscols_table *table, const json_t *row,
+		     const struct column *columns, size_t *widths)
+{
+	struct libscols_line *line = need_memory(scols_table_new_line(table, NULL));
+
+	for (size_t i = 0; columns[i].key; i++) {
+		const char *key = columns[i].key;
+		char *text = value_text(key, json_incref(json_object_get(row, key)));
+
+		widths[i] = MAX(widths[i], strlen(text));
+		scols_line_refer_data(line, i, text);
+	}
+}
+
+static size_t table_width(struct libscols_table *table, const size_t *widths)
+{
+	size_t gap = strlen(scols_table_get_column_separator(table)), width = 0;
+
+	for (size_t i = 0; i < scols_table_get_ncols(table); i++)
+		if (!scols_column_is_hidden(scols_table_get_column(table, i)))
+			width += (width ? gap : 0) + widths[i];
+	return width;
+}
+
+/* Names that are alike tend to differ at one end or the other. */
+static void shorten_first_column(struct libscols_table *table, size_t width)
+{
+	struct libscols_iter *iter = need_memory(scols_new_iter(SCOLS_ITER_FORWARD));
+	int head = (int)width / 2, tail = (int)width - head - 1;
+	struct libscols_line *line;
+
+	while (!scols_table_next_line(table, iter, &line)) {
+		const char *name = scols_cell_get_data(scols_line_get_cell(line, 0));
+		char *text;
+
+		if (strlen(name) <= width)
+			continue;
+		if (asprintf(&text, "%.*s~%s", head, name, name + strlen(name) - tail) < 0)
+			need_memory(NULL);
+		scols_line_refer_data(line, 0, text);
+	}
+	scols_free_iter(iter);
+}
+
+static void fit_table(struct libscols_table *table, const struct column *columns, size_t *widths,
+		      const char *const *spare, size_t width)
+{
+	size_t name_width = MAX(width / 4, NAME_WIDTH), wanted;
+
+	if (table_width(table, widths) > width)
+		scols_table_set_column_separator(table, " ");
+	wanted = table_width(table, widths);
+	if (wanted > width && widths[0] > name_width) {
+		widths[0] -= MIN(widths[0] - name_width, wanted - width);
+		shorten_first_column(table, widths[0]);
+	}
+	for (; spare && *spare && table_width(table, widths) > width; spare++)
+		for (size_t i = 0; columns[i].key; i++)
+			if (!strcmp(columns[i].key, *spare))
+				scols_column_set_flags(scols_table_get_column(table, i),
+						       SCOLS_FL_HIDDEN);
+}
+
+char *table_text(const json_t *rows, const struct column *columns, const char *const *spare,
+		 size_t width)
+{
+	struct libscols_table *table = new_table();
+	size_t count, *widths;
+	char *text = NULL;
+
+	for (count = 0; columns[count].key; count++)
+		add_column(table, rows, &columns[count]);
+	widths = need_memory(calloc(count + 1, sizeof(*widths)));
+	for (size_t i = 0; i < count; i++)
+		widths[i] = strlen(columns[i].title);
+	for (size_t i = 0; i < json_array_size(rows); i++)
+		add_line(table, json_array_get(rows, i), columns, widths);
+	fit_table(table, columns, widths, spare, width);
+
+	scols_print_table_to_string(table, &text);
+	scols_unref_table(table);
+	free(widths);
+	return need_memory(text);
 }
 
 void print_table(json_t *rows, const struct column *columns)
 {
-	struct libscols_table *table = new_table();
-	const struct column *column;
+	if (json_array_size(rows)) {
+		char *text = table_text(rows, columns, NULL, SIZE_MAX);
 
-	for (column = columns; column->key; column++) {
-		bool words = json_is_string(json_object_get(json_array_get(rows, 0), column->key));
-
-		if (shows(rows, column))
-			need_memory(scols_table_new_column(table, column->title, 0,
-							   words ? 0 : SCOLS_FL_RIGHT));
+		puts(text);
+		free(text);
 	}
-	for (size_t i = 0; i < json_array_size(rows); i++) {
-		struct libscols_line *line = need_memory(scols_table_new_line(table, NULL));
-		size_t cell = 0;
-
-		for (column = columns; column->key; column++) {
-			json_t *value = json_object_get(json_array_get(rows, i), column->key);
-
-			if (shows(rows, column))
-				scols_line_refer_data(line, cell++,
-						      value_text(column->key, json_incref(value)));
-		}
-	}
-	if (json_array_size(rows))
-		finish_table(table);
-	else
-		scols_unref_table(table);
 	json_decref(rows);
 }

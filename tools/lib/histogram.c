@@ -11,6 +11,23 @@ void kpool_histogram_add(struct kpool_histogram *sum, const struct kpool_histogr
 		sum->buckets[i] += part->buckets[i];
 }
 
+void kpool_histogram_subtract(struct kpool_histogram *histogram,
+			      const struct kpool_histogram *earlier)
+{
+	unsigned int end = 0;
+
+	histogram->sum_ns -= earlier->sum_ns;
+	for (unsigned int i = 0; i < KPOOL_BUCKETS; i++) {
+		histogram->buckets[i] -= earlier->buckets[i];
+		if (histogram->buckets[i])
+			end = i + 1;
+	}
+	/* A new record is within both bounds, and so stays. The last bucket has no end. */
+	if (end < KPOOL_BUCKETS)
+		histogram->max_ns = MIN(histogram->max_ns, kpool_bucket_start_ns(end));
+	histogram->max_ns = MIN(histogram->max_ns, histogram->sum_ns);
+}
+
 uint64_t kpool_histogram_count(const struct kpool_histogram *histogram)
 {
 	uint64_t count = 0;

@@ -13,6 +13,12 @@ struct kpool_histogram {
 };
 
 void kpool_histogram_add(struct kpool_histogram *sum, const struct kpool_histogram *part);
+/*
+ * Leaves what @histogram has gained since @earlier. The max is exact if it is a
+ * new record or of a single task. Else it is a bound, less than a bucket too high.
+ */
+void kpool_histogram_subtract(struct kpool_histogram *histogram,
+			      const struct kpool_histogram *earlier);
 uint64_t kpool_histogram_count(const struct kpool_histogram *histogram);
 
 /* Both are 0 for an empty histogram. p99.9 is a @permille of 999. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clock.h"
 #include "task.h"
 #include "transport.h"
 
@@ -40,6 +41,9 @@ static int parse_task(struct nlmsghdr *reply, void *item)
 	task->count = nla_get_u64(attrs[KPOOL_A_TASK_COUNT]);
 	task->rejected = nla_get_u64(attrs[KPOOL_A_TASK_REJECTED]);
 	task->dropped = nla_get_u64(attrs[KPOOL_A_TASK_DROPPED]);
+	task->pool_serial = nla_get_u64(attrs[KPOOL_A_TASK_POOL_SERIAL]);
+	task->pool_age_ns = nla_get_u64(attrs[KPOOL_A_TASK_POOL_AGE_NS]);
+	task->rate = kpool_rate(task->count, task->pool_age_ns);
 	return parse_histogram(attrs[KPOOL_A_TASK_WAIT], &task->wait) ||
 	       parse_histogram(attrs[KPOOL_A_TASK_RUN], &task->run);
 }
@@ -63,40 +67,106 @@ static int compare_tasks(const void *a, const void *b)
 	       strverscmp(first->module, second->module);
 }
 
-static void add_task(struct kpool_task_figures *sum, const struct kpool_task_figures *part)
+/* Entries are large, and often in order already. */
+static void sort_tasks(struct kpool_task_list *list)
+{
+	for (int i = 1; i < list->count; i++) {
+		if (compare_tasks(&list->tasks[i - 1], &list->tasks[i]) > 0) {
+			qsort(list->tasks, list->count, sizeof(*list->tasks), compare_tasks);
+			return;
+		}
+	}
+}
+
+int kpool_task_read(struct kpool_client *client, const char *pool, struct kpool_task_list *list)
+{
+	struct kpool_request request = {
+		KPOOL_CMD_TASK_GET, put_pool_name, pool, parse_task, sizeof(*list->tasks),
+	};
+	void *items;
+	int count;
+
+	*list = (struct kpool_task_list){ .time_ns = kpool_now_ns() };
+	count = kpool_dump(client, &request, &items);
+	if (count < 0)
+		return count;
+	list->tasks = items;
+	list->count = count;
+	sort_tasks(list);
+	return 0;
+}
+
+static bool is_of_pool(const struct kpool_task_figures *task, const struct kpool_pool *pool)
+{
+	return task->pool_serial == pool->serial && !strcmp(task->pool, pool->name);
+}
+
+static int compare_with_pool(const void *name, const void *task)
+{
+	return strverscmp(name, ((const struct kpool_task_figures *)task)->pool);
+}
+
+const struct kpool_task_figures *kpool_task_find(const struct kpool_task_list *list,
+						 const struct kpool_pool *pool, int *count)
+{
+	const struct kpool_task_figures *first = NULL;
+
+	*count = 0;
+	if (list->count)
+		first = bsearch(pool->name, list->tasks, list->count, sizeof(*first),
+				compare_with_pool);
+	if (!first || !is_of_pool(first, pool))
+		return NULL;
+	while (first > list->tasks && is_of_pool(first - 1, pool))
+		first--;
+	while (first + *count < list->tasks + list->count && is_of_pool(first + *count, pool))
+		++*count;
+	return first;
+}
+
+void kpool_task_subtract(struct kpool_task_figures *task, uint64_t time_ns,
+			 const struct kpool_task_list *earlier)
+{
+	const struct kpool_task_figures *old = NULL;
+	uint64_t window_ns = time_ns - earlier->time_ns;
+
+	if (earlier->count)
+		old = bsearch(task, earlier->tasks, earlier->count, sizeof(*old), compare_tasks);
+	if (old && old->pool_serial == task->pool_serial) {
+		/* The kernel's clock is not thrown by a reader that had to wait. */
+		window_ns = task->pool_age_ns - old->pool_age_ns;
+		task->count -= old->count;
+		task->rejected -= old->rejected;
+		task->dropped -= old->dropped;
+		kpool_histogram_subtract(&task->wait, &old->wait);
+		kpool_histogram_subtract(&task->run, &old->run);
+	}
+	task->rate = kpool_rate(task->count, window_ns);
+}
+
+void kpool_task_add(struct kpool_task_figures *sum, const struct kpool_task_figures *part)
 {
 	sum->count += part->count;
 	sum->rejected += part->rejected;
 	sum->dropped += part->dropped;
+	sum->rate += part->rate;
 	kpool_histogram_add(&sum->wait, &part->wait);
 	kpool_histogram_add(&sum->run, &part->run);
 }
 
-static int group_tasks(struct kpool_task_figures *tasks, int count, enum kpool_task_keys keys)
+void kpool_task_group(struct kpool_task_list *list, enum kpool_task_keys keys)
 {
-	int last = 0;
+	struct kpool_task_figures *tasks = list->tasks;
+	int groups = 0;
 
-	for (int i = 0; i < count; i++)
+	for (int i = 0; i < list->count; i++)
 		keep_keys(&tasks[i], keys);
-	qsort(tasks, count, sizeof(*tasks), compare_tasks);
-	for (int i = 1; i < count; i++) {
-		if (!compare_tasks(&tasks[last], &tasks[i]))
-			add_task(&tasks[last], &tasks[i]);
-		else if (++last != i)
-			tasks[last] = tasks[i];
+	sort_tasks(list);
+	for (int i = 0; i < list->count; i++) {
+		if (groups && !compare_tasks(&tasks[groups - 1], &tasks[i]))
+			kpool_task_add(&tasks[groups - 1], &tasks[i]);
+		else if (groups++ != i)
+			tasks[groups - 1] = tasks[i];
 	}
-	return last + 1;
-}
-
-int kpool_task_list(struct kpool_client *client, const char *pool, enum kpool_task_keys keys,
-		    struct kpool_task_figures **tasks)
-{
-	struct kpool_request request = {
-		KPOOL_CMD_TASK_GET, put_pool_name, pool, parse_task, sizeof(**tasks),
-	};
-	void *items;
-	int count = kpool_dump(client, &request, &items);
-
-	*tasks = items;
-	return count > 0 ? group_tasks(*tasks, count, keys) : count;
+	list->count = groups;
 }
