@@ -112,24 +112,38 @@ static int compare_ns(const void *a, const void *b)
 	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
 }
 
+static u64 mean_of(const u64 *ns)
+{
+	u64 sum = 0;
+	int i;
+
+	for (i = 0; i < TIMED; i++)
+		sum += ns[i];
+	return div_u64(sum, TIMED);
+}
+
 /* Reports lines of "FIGURE LEAST MOST", with percentiles by nearest rank. */
 static void report_bounds(const char *what, u64 *least, u64 *most)
 {
 	static const struct {
 		const char *name;
-		int percent;
-	} ranks[] = { { "p50", 50 }, { "p95", 95 }, { "p99", 99 }, { "max", 100 } };
+		int permille;
+	} ranks[] = {
+		{ "p50", 500 }, { "p95", 950 }, { "p99", 990 }, { "p999", 999 }, { "max", 1000 },
+	};
 	int i, rank;
 
 	sort(least, TIMED, sizeof(*least), compare_ns, NULL);
 	sort(most, TIMED, sizeof(*most), compare_ns, NULL);
 	for (i = 0; i < ARRAY_SIZE(ranks); i++) {
-		rank = DIV_ROUND_UP(TIMED * ranks[i].percent, 100) - 1;
+		rank = DIV_ROUND_UP(TIMED * ranks[i].permille, 1000) - 1;
 		report("%s_%s_ns %llu %llu\n", what, ranks[i].name, least[rank], most[rank]);
 	}
+	report("%s_mean_ns %llu %llu\n", what, mean_of(least), mean_of(most));
 }
 
-static void many_short_tasks_and_one_long(void)
+/* Task number i sleeps for @sleep_us(i). */
+static void run_timed(unsigned int (*sleep_us)(int i))
 {
 	/* The spare one at either end gives the first and the last a neighbour. */
 	struct timed *first = (struct timed *)case_alloc((TIMED + 2) * sizeof(*first)) + 1;
@@ -139,7 +153,7 @@ static void many_short_tasks_and_one_long(void)
 
 	for (i = 0; i < TIMED; i++) {
 		kpool_task_init(&first[i].task, &timed_type);
-		first[i].sleep_us = i < TIMED - 1 ? 3000 : 596000;
+		first[i].sleep_us = sleep_us(i);
 		first[i].before_submit = ktime_get_ns();
 		CHECK_EQ(kpool_submit(pool, &first[i].task, 0), KPOOL_QUEUED);
 		first[i].after_submit = ktime_get_ns();
@@ -161,6 +175,48 @@ static void many_short_tasks_and_one_long(void)
 	report_bounds("wait", least, most);
 }
 
+static unsigned int one_long_us(int i)
+{
+	return i < TIMED - 1 ? 3000 : 596000;
+}
+
+static unsigned int even_us(int i)
+{
+	return 100 + i;
+}
+
+/* p95 is in the first peak and p99 in the second. */
+static unsigned int two_peaks_us(int i)
+{
+	return i % 25 ? 200 + i % 50 : 8000 + i;
+}
+
+/* Pareto: one task in N takes N times as long as the shortest, or longer. */
+static unsigned int long_tail_us(int i)
+{
+	return 60 * TIMED / (TIMED - i);
+}
+
+static void many_short_tasks_and_one_long(void)
+{
+	run_timed(one_long_us);
+}
+
+static void even_load(void)
+{
+	run_timed(even_us);
+}
+
+static void two_peaked_load(void)
+{
+	run_timed(two_peaks_us);
+}
+
+static void long_tailed_load(void)
+{
+	run_timed(long_tail_us);
+}
+
 const struct test_case scene_cases[] = {
 	CASE(hold_shared_pool),
 	CASE(find_pool_closed),
@@ -170,5 +226,8 @@ const struct test_case scene_cases[] = {
 	CASE(hundred_idle_pools),
 	CASE(million_refusals),
 	CASE(many_short_tasks_and_one_long),
+	CASE(even_load),
+	CASE(two_peaked_load),
+	CASE(long_tailed_load),
 	{}
 };

@@ -58,12 +58,13 @@ test_names_outlive_their_module()
 	expect_eq "$(counts default)" plain:2/0/0
 }
 
-test_percentiles_are_within_5_percent_of_the_truth()
+# percentiles_are_within_5_percent SCENE
+percentiles_are_within_5_percent()
 {
 	local key least most value time
 	local -A got
 
-	run_case scene/many_short_tasks_and_one_long
+	run_case "scene/$1"
 	while read -r key value; do
 		got[$key]=$value
 	done < <(kpoolctl -j tasks test0 |
@@ -78,10 +79,14 @@ test_percentiles_are_within_5_percent_of_the_truth()
 	done <"$CASES/report"
 	for time in run wait; do
 		((got[${time}_p95_ns] <= got[${time}_p99_ns] &&
-			got[${time}_p99_ns] <= got[${time}_max_ns])) ||
+			got[${time}_p99_ns] <= got[${time}_p999_ns] &&
+			got[${time}_p999_ns] <= got[${time}_max_ns])) ||
 			fail "the $time percentiles are out of order: ${got[*]@K}"
 	done
 }
+
+add_cases percentiles_are_within_5_percent many_short_tasks_and_one_long even_load \
+	two_peaked_load long_tailed_load
 
 # Even one byte for each would be 976 KiB.
 test_million_refusals_take_no_memory()
@@ -99,7 +104,9 @@ test_idle_pool_runs_no_timer_or_work_item()
 	local tracing=/sys/kernel/tracing trace
 
 	kpoolctl create p core_workers=1 max_workers=3 queue_capacity=0 reject_policy=discard
-	kpoolctl load p --sleep 10ms --count 4 --wait >/dev/null
+	kpoolctl load p --sleep 10ms --count 8 --wait >/dev/null
+	# The pool is watched for as long as the overflow's alarm fires.
+	wait_for "dmesg | grep -q 'p: alarm reject cleared'"
 	run_case scene/quiet
 
 	defer eval ": >$tracing/set_event"
