@@ -14,6 +14,7 @@
 #include <kpool.h>
 
 #define BENCH_PRODUCERS_MAX	8
+#define BENCH_POOLS_MAX		4096
 
 enum bench_body {
 	BENCH_EMPTY,
@@ -36,6 +37,8 @@ struct bench_shape {
 	unsigned int block;	/* 1: kpool keeps its default bound, and blocks */
 	unsigned int idle_ms;	/* watch the idle pool this long afterwards */
 	unsigned int pools;	/* run no load, but weigh this many idle pools */
+	unsigned int keep;	/* run no load, but have this many idle pools from now on */
+	unsigned int clock;	/* 1: time each submit */
 };
 
 /* Each is submitted once. All peers get the same size, and so the same misses. */
@@ -81,5 +84,8 @@ void bench_gate_open(void);
 int bench_load(const struct bench_shape *shape);
 int bench_idle(unsigned int ms);
 int bench_memory(unsigned int count);
+
+/* memory.c. Makes or destroys idle pools, each of which has run a task, until there are @count. */
+int bench_keep_pools(unsigned int count);
 
 #endif /* _KPOOL_BENCH_H */

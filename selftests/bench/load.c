@@ -37,6 +37,19 @@ static struct producer producers[BENCH_PRODUCERS_MAX];
 DECLARE_STATIC_CALL(bench_submit, *((struct bench_peer *)NULL)->submit);
 DEFINE_STATIC_CALL_NULL(bench_submit, *((struct bench_peer *)NULL)->submit);
 
+/* The one producer's while it runs a pass; else the requester's. */
+static u64 worst_submit_ns;
+
+/* Stands in for the peer, so that no other shape pays for a branch. */
+static int clocked_submit(struct bench_item *item, unsigned int n)
+{
+	u64 start = ktime_get_ns();
+	int ret = producers[0].shape->peer->submit(item, n);
+
+	worst_submit_ns = max(worst_submit_ns, ktime_get_ns() - start);
+	return ret;
+}
+
 static struct bench_item *submit_items(struct producer *p, unsigned int count,
 				       unsigned int gap_us, bool stamp)
 {
@@ -242,6 +255,7 @@ static int measure(const struct bench_shape *shape)
 		release_workers(p, hold_workers(p));
 	run_pass(shape, warm_up_tasks(shape));
 
+	worst_submit_ns = 0;
 	busy_ns = guest_busy_ns();
 	wall_ns = ktime_get_ns();
 	run_pass(shape, shape->tasks);
@@ -250,6 +264,8 @@ static int measure(const struct bench_shape *shape)
 
 	bench_report("ns", div64_s64(wall_ns, tasks));
 	bench_report("cpu_ns", div64_s64(busy_ns, tasks));
+	if (shape->clock)
+		bench_report("worst_ns", worst_submit_ns);
 	if (shape->idle_ms)
 		return bench_idle(shape->idle_ms);
 	if (shape->body == BENCH_STAMP)
@@ -265,7 +281,7 @@ int bench_load(const struct bench_shape *shape)
 	err = shape->peer->open(shape);
 	if (err)
 		return err;
-	static_call_update(bench_submit, shape->peer->submit);
+	static_call_update(bench_submit, shape->clock ? clocked_submit : shape->peer->submit);
 
 	for (started = 0; started < shape->producers; started++) {
 		err = producer_start(shape, started);

@@ -28,7 +28,9 @@ static const struct {
 	NUMBER(hold, 1),
 	NUMBER(block, 1),
 	NUMBER(idle_ms, 50000),
-	NUMBER(pools, 4096),
+	NUMBER(pools, BENCH_POOLS_MAX),
+	NUMBER(keep, BENCH_POOLS_MAX),
+	NUMBER(clock, 1),
 };
 
 static const char * const bodies[] = {
@@ -94,6 +96,10 @@ static int parse_shape(struct bench_shape *shape, char *text)
 		pr_err("hold needs one producer, a number of workers and room for the batch\n");
 		return -EINVAL;
 	}
+	if (shape->clock && shape->producers > 1) {
+		pr_err("clock needs one producer\n");
+		return -EINVAL;
+	}
 	shape->batch = shape->batch ?: shape->tasks;
 	return 0;
 }
@@ -116,7 +122,10 @@ static ssize_t bench_write(struct file *file, const char __user *buf, size_t len
 
 	mutex_lock(&bench_mutex);
 	figures_len = 0;
-	err = shape.pools ? bench_memory(shape.pools) : bench_load(&shape);
+	if (shape.keep)
+		err = bench_keep_pools(shape.keep);
+	else
+		err = shape.pools ? bench_memory(shape.pools) : bench_load(&shape);
 	mutex_unlock(&bench_mutex);
 	return err ?: len;
 }
@@ -148,6 +157,7 @@ module_init(bench_init);
 static void __exit bench_exit(void)
 {
 	debugfs_remove(bench_file);
+	bench_keep_pools(0);
 }
 module_exit(bench_exit);
 

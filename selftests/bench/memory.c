@@ -62,33 +62,39 @@ static int use_once(struct kpool *pool)
 	}
 }
 
-int bench_memory(unsigned int count)
+int bench_keep_pools(unsigned int count)
 {
-	struct kpool **pools = kvcalloc(count, sizeof(*pools), GFP_KERNEL | __GFP_NOWARN);
+	static struct kpool *pools[BENCH_POOLS_MAX];
+	static unsigned int kept;
 	struct kpool_config config;
-	unsigned int made;
-	s64 free_bytes;
 	int err = 0;
 
-	if (!pools)
-		return -ENOMEM;
 	kpool_config_init(&config);
 	config.core_workers = 0;
 	config.keepalive_ms = 0;
 
-	free_bytes = settled_free_bytes();
-	for (made = 0; made < count && !err; made++) {
+	while (kept > count)
+		kpool_destroy(pools[--kept]);
+	while (kept < count && !err) {
 		char name[KPOOL_NAME_MAX + 1];
 
-		snprintf(name, sizeof(name), "bench%u", made);
-		pools[made] = kpool_create(name, &config);
-		err = PTR_ERR_OR_ZERO(pools[made]) ?: use_once(pools[made]);
+		snprintf(name, sizeof(name), "bench%u", kept);
+		pools[kept] = kpool_create(name, &config);
+		err = PTR_ERR_OR_ZERO(pools[kept]) ?: use_once(pools[kept++]);
 	}
+	return err;
+}
+
+int bench_memory(unsigned int count)
+{
+	s64 free_bytes;
+	int err;
+
+	bench_keep_pools(0);
+	free_bytes = settled_free_bytes();
+	err = bench_keep_pools(count);
 	bench_report("pool_bytes", div64_s64(free_bytes - settled_free_bytes(), count));
 	bench_report("task_bytes", sizeof(struct kpool_task));
-
-	while (made--)
-		kpool_destroy(pools[made]);
-	kvfree(pools);
+	bench_keep_pools(0);
 	return err;
 }

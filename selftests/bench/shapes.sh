@@ -34,6 +34,8 @@ shape idle	kpool			'tasks=1000 idle_ms=2000'
 shape backlog	'kpool small'		'tasks=1000000 workers=2 hold=1'
 shape crowd	'kpool small'		'tasks=200000 workers=256'
 shape memory	kpool			'pools=512'
+shape reads	'kpool small'		'keep=1000'
+shape stall	'kpool spinner'		'tasks=1000000 batch=1000 clock=1'
 shape fio-1	'kpool linear delay'	'--iodepth=1'
 shape fio-16	'kpool linear delay'	'--iodepth=16'
 shape icount	"$SINGLE unbound-capped" 'tasks=50000'
@@ -42,7 +44,8 @@ shape icount	"$SINGLE unbound-capped" 'tasks=50000'
 declare -A SMALL=(
 	[backlog]='batch=10000'
 	[crowd]='workers=2'
+	[reads]='keep=100'
 )
 
 # Slow shapes, and those that hardly vary, stop after this many rounds.
-declare -A MOST_ROUNDS=([idle]=2 [memory]=3 [fio-1]=3 [fio-16]=3 [icount]=3)
+declare -A MOST_ROUNDS=([idle]=2 [memory]=3 [reads]=3 [stall]=5 [fio-1]=3 [fio-16]=3 [icount]=3)
