@@ -2,7 +2,7 @@
 /*
  * Sends the kpool family requests that kpoolctl would refuse to make.
  *
- * Usage: kpool-raw STEP [, STEP]...
+ * Usage: kpool-raw [--times N] STEP [, STEP]...
  *
  *   do COMMAND [ATTRIBUTE...]     prints "ok", or the errno's name and the reason
  *   dump COMMAND [ATTRIBUTE...]   the same
@@ -12,6 +12,7 @@
  * The steps share one socket, which the next request opens. An attribute is
  * TYPE:u8=N, TYPE:u32=N, TYPE:u64=N, TYPE:string=TEXT, TYPE:bytes=TEXT (with no
  * NUL), or TYPE:nest, which holds those up to "end". COMMAND and TYPE are numbers.
+ * --times goes through all the steps N times.
  */
 #include <err.h>
 #include <stdio.h>
@@ -113,18 +114,29 @@ static void run_step(struct kpool_client *client, char **words)
 		puts("ok");
 }
 
+/* A NULL ends each step. */
+static void run_steps(struct kpool_client *client, char **words, int count)
+{
+	for (int i = 0; i <= count; i++)
+		if (!i || !words[i - 1])
+			run_step(client, words + i);
+}
+
 int main(int argc, char **argv)
 {
 	struct kpool_client client = {};
+	long long times = 1;
 	int first = 1;
 
-	for (int i = 1; i <= argc; i++) {
-		if (i < argc && strcmp(argv[i], ",") != 0)
-			continue;
-		argv[i] = NULL;
-		run_step(&client, argv + first);
-		first = i + 1;
+	if (argc > 2 && !strcmp(argv[1], "--times")) {
+		times = number(argv[2]);
+		first = 3;
 	}
+	for (int i = first; i < argc; i++)
+		if (!strcmp(argv[i], ","))
+			argv[i] = NULL;
+	while (times-- > 0)
+		run_steps(&client, argv + first, argc - first);
 	kpool_client_close(&client);
 	return 0;
 }

@@ -214,7 +214,7 @@ enum status run_monitor(struct call *call)
 	signal(SIGTERM, quit);
 	signal(SIGPIPE, quit);
 	err = kpool_listen_open(&listener);
-	if (!err) {
+	if (!err && !ferror(stdout)) {
 		greet(call);
 		err = follow(&listener);
 	}

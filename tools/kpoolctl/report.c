@@ -75,7 +75,7 @@ static void explain_rights(struct call *call, struct kpool_error *error)
 	if (call->pool && !kpool_pool_get(&call->client, call->pool, &pool))
 		owner = pool.settings.value[KPOOL_A_SETTINGS_OWNER];
 	kpool_error_append(error, "; run this as root, outside any container");
-	if (owner && (uid_t)owner != geteuid() && strstr(error->text, "owner"))
+	if (owner && (uid_t)owner != geteuid() && strstr(error->text, "pool's owner"))
 		kpool_error_append(error, ", or as the pool's owner, uid %d", owner);
 }
 
