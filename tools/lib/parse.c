@@ -134,12 +134,14 @@ static int parse_owner(const struct kpool_setting *setting, char *text, int *uid
 const struct kpool_setting *kpool_find_setting(const char *key, struct kpool_error *error)
 {
 	struct kpool_guess guess = { .typed = key };
+	const struct kpool_setting *setting;
 
-	for (const struct kpool_setting *setting = kpool_setting_table; setting->name; setting++) {
+	for (setting = kpool_setting_table; setting->name; setting++)
 		if (!strcasecmp(key, setting->name))
 			return setting;
+	/* Apart, since guessing costs far more than all else in reading a config file. */
+	for (setting = kpool_setting_table; setting->name; setting++)
 		kpool_guess_offer(&guess, setting->name);
-	}
 	kpool_fail(error, ENOENT, "unknown setting '%.64s'", key);
 	kpool_guess_append(&guess, error);
 	kpool_error_append(error, "; 'kpoolctl set --help' lists them");
