@@ -11,6 +11,9 @@ MODULES=()
 UNITS=/lib/systemd/system
 CGROUP=/sys/fs/cgroup/boot
 
+# The guest sees the host's /etc, under an overlay.
+rm -rf /etc/kpool
+
 # put FILE TARGET: installs it until the test ends.
 put()
 {
