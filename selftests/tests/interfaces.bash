@@ -34,7 +34,7 @@ declare -A RANGES=(
 )
 FIGURES=(
 	workers active queued peak_workers peak_queued submitted completed rejected caller_ran
-	dropped cancelled saturated
+	dropped cancelled saturated scheduled
 )
 LONGEST_NAME=a23456789012345678901234567890123456789012345678
 BAD_NAMES=('' . .. -a .a :a a/b 'a b' 'a%s' $'a\n' $'\xc3\xa9' "${LONGEST_NAME}9")

@@ -9,8 +9,8 @@ set -u
 
 MODULES=()
 COMMANDS=(
-	list show tasks workers top monitor log create set undo export apply prestart shutdown
-	destroy load
+	list show tasks workers top advise monitor log create set undo export apply prestart
+	shutdown destroy load
 )
 
 test_version()

@@ -62,16 +62,16 @@ json_t *setting_json(const struct kpool_setting *setting, const struct kpool_set
 	return json_integer(value);
 }
 
-/* As in the sysfs file: the kinds, with a space between. */
-static json_t *alarms_json(uint32_t alarms)
+/* The words whose bits are set, with a space between, as in the file "alarms". */
+static json_t *words_json(const char *const *words, uint32_t bits)
 {
 	char text[KPOOL_RANGE_SIZE] = "";
 	int used = 0;
 
-	for (int kind = 0; kpool_alarm_words[kind]; kind++)
-		if (alarms & (1U << kind))
+	for (int i = 0; words[i]; i++)
+		if (bits & (1U << i))
 			used += snprintf(text + used, sizeof(text) - used, "%s%s", used ? " " : "",
-					 kpool_alarm_words[kind]);
+					 words[i]);
 	return json_string(text);
 }
 
@@ -83,7 +83,8 @@ json_t *pool_json(const struct kpool_pool *pool)
 	put_name(object, "kind", kpool_word(kpool_kind_words, pool->kind));
 	put_name(object, "module", pool->module);
 	put_name(object, "state", kpool_word(kpool_state_words, pool->state));
-	put(object, "alarms", alarms_json(pool->alarms));
+	put(object, "flags", words_json(kpool_flag_words, pool->flags));
+	put(object, "alarms", words_json(kpool_alarm_words, pool->alarms));
 	for (const struct kpool_setting *setting = kpool_setting_table; setting->name; setting++)
 		put(object, setting->name, setting_json(setting, &pool->settings));
 	for (const struct kpool_figure *figure = kpool_figure_table; figure->name; figure++)

@@ -100,6 +100,7 @@ enum status run_tasks(struct call *call);
 enum status run_load(struct call *call);
 enum status run_workers(struct call *call);
 enum status run_top(struct call *call);
+enum status run_advise(struct call *call);
 enum status run_monitor(struct call *call);
 enum status run_log(struct call *call);
 enum status run_undo(struct call *call);

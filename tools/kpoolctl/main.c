@@ -45,6 +45,11 @@ static const struct command_option top_options[] = {
 	{}
 };
 
+static const struct command_option advise_options[] = {
+	{ OPT_INTERVAL, "interval", "TIME", "watch for TIME instead of 3s" },
+	{}
+};
+
 static const struct command_option export_options[] = {
 	{ OPT_ALL, "all", NULL, "every setting, not only those that someone gave" },
 	{}
@@ -81,6 +86,11 @@ const struct command commands[] = {
 		.summary = "watch all pools live, or one in detail",
 		.details = "The bottom line lists the keys. Into a pipe it prints plain frames.",
 		.pool = OPTIONAL, .options = top_options,
+	}, {
+		.name = "advise", .arguments = "POOL [--interval TIME]", .run = run_advise,
+		.summary = "watch a pool briefly, and say what limits it and what to set",
+		.details = "It changes nothing itself.",
+		.pool = REQUIRED, .options = advise_options,
 	}, {
 		.name = "monitor", .arguments = "[POOL]", .run = run_monitor,
 		.summary = "print alarms and changes as they happen",

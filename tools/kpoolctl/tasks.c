@@ -20,7 +20,8 @@ static const struct {
 
 #define NAME_COLUMNS	{ "pool", "POOL" }, { "name", "NAME" }, { "module", "MODULE" }
 #define COUNT_COLUMNS	{ "count", "COUNT" }, { "rate", "RATE/s" }, \
-			{ "rejected", "REJECTED" }, { "dropped", "DROPPED" }
+			{ "rejected", "REJECTED" }, { "dropped", "DROPPED" }, \
+			{ "failed", "FAILED" }
 #define TIME_COLUMNS	{ "time", "TIME" }, { "mean_ns", "MEAN" }, { "p50_ns", "P50" }, \
 			{ "p95_ns", "P95" }, { "p99_ns", "P99" }, { "p999_ns", "P99.9" }, \
 			{ "max_ns", "MAX" }
@@ -43,6 +44,7 @@ static json_t *counts_json(const struct kpool_task_figures *task, enum kpool_tas
 	put(object, "rate", json_real(task->rate));
 	put_number(object, "rejected", task->rejected);
 	put_number(object, "dropped", task->dropped);
+	put_number(object, "failed", task->failed);
 	return object;
 }
 
@@ -136,15 +138,6 @@ int parse_interval(struct call *call, uint64_t *ns)
 	return err;
 }
 
-void sleep_until(uint64_t due_ns)
-{
-	struct timespec left;
-
-	do
-		left = kpool_time_until(due_ns);
-	while (nanosleep(&left, NULL));
-}
-
 static int read_window(struct call *call, uint64_t interval_ns, struct kpool_task_list *list)
 {
 	struct kpool_task_list earlier;
@@ -152,7 +145,7 @@ static int read_window(struct call *call, uint64_t interval_ns, struct kpool_tas
 
 	if (err)
 		return err;
-	sleep_until(kpool_now_ns() + interval_ns);
+	kpool_sleep_until(kpool_now_ns() + interval_ns);
 	err = kpool_task_read(&call->client, call->pool, list);
 	for (int i = 0; i < list->count; i++)
 		kpool_task_subtract(&list->tasks[i], list->time_ns, &earlier);

@@ -65,7 +65,7 @@ static void print_frames(struct top *top, bool json, int frames)
 			print_frame(top);
 		if (ferror(stdout) || (frames && !--frames))
 			return;
-		sleep_until(top->due_ns);
+		kpool_sleep_until(top->due_ns);
 		top_read(top);
 	}
 }

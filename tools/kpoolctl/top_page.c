@@ -22,6 +22,7 @@ const struct column top_columns[] = {
 	{ "queued", "QUEUED" },
 	{ "queue_capacity", "CAPACITY" },
 	{ "queue_pct", "FILL%" },
+	{ "scheduled", "SCHED" },
 	{ "in_rate", "IN/s" },
 	{ "done_rate", "DONE/s" },
 	{ "lost_rate", "LOST/s" },
@@ -32,8 +33,9 @@ const struct column top_columns[] = {
 };
 
 static const char *const spare_pool_keys[] = {
-	"state", "workers", "queue_capacity", "in_rate", "max_workers", "active", "queued",
-	"run_p99_ns", "done_rate", "lost_rate", "wait_p99_ns", "queue_pct", "activity_pct", NULL
+	"state", "workers", "queue_capacity", "scheduled", "in_rate", "max_workers", "active",
+	"queued", "run_p99_ns", "done_rate", "lost_rate", "wait_p99_ns", "queue_pct",
+	"activity_pct", NULL
 };
 
 static const struct column task_columns[] = {
@@ -43,6 +45,7 @@ static const struct column task_columns[] = {
 	{ "rate", "DONE/s" },
 	{ "rejected", "REJECTED" },
 	{ "dropped", "DROPPED" },
+	{ "failed", "FAILED" },
 	{ "wait_p50_ns", "WAIT50" },
 	{ "wait_p99_ns", "WAIT99" },
 	{ "wait_max_ns", "WAITMAX" },
@@ -53,8 +56,8 @@ static const struct column task_columns[] = {
 };
 
 static const char *const spare_task_keys[] = {
-	"module", "wait_max_ns", "count", "wait_p50_ns", "run_max_ns", "run_p50_ns", "dropped",
-	"rejected", "rate", "wait_p99_ns", NULL
+	"module", "wait_max_ns", "count", "wait_p50_ns", "run_max_ns", "run_p50_ns", "failed",
+	"dropped", "rejected", "rate", "wait_p99_ns", NULL
 };
 
 static const struct column histogram_columns[] = {

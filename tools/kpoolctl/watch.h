@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What top shares with the commands tasks and workers. */
+/* What top and advise share with the commands tasks and workers. */
 #ifndef KPOOLCTL_WATCH_H
 #define KPOOLCTL_WATCH_H
 
@@ -12,7 +12,6 @@
 json_t *task_json(const struct kpool_task_figures *task, enum kpool_task_keys keys);
 /* Leaves *@ns alone if there is no --interval. */
 int parse_interval(struct call *call, uint64_t *ns);
-void sleep_until(uint64_t due_ns);
 
 /* workers.c */
 extern const struct column worker_columns[];

@@ -22,7 +22,7 @@ static json_t *worker_json(const char *pool, const struct kpool_worker *worker)
 	put_number(object, "number", worker->number);
 	put_number(object, "pid", worker->pid);
 	put_name(object, "state", kpool_word(kpool_worker_state_words, worker->state));
-	if (worker->state == KPOOL_WORKER_STATE_IDLE) {
+	if (!*worker->task) {
 		put(object, "task", json_null());
 		put(object, "module", json_null());
 	} else {

@@ -25,6 +25,15 @@ static inline struct timespec kpool_time_until(uint64_t due_ns)
 	return (struct timespec){ left_ns / KPOOL_SECOND_NS, left_ns % KPOOL_SECOND_NS };
 }
 
+static inline void kpool_sleep_until(uint64_t due_ns)
+{
+	struct timespec left;
+
+	do
+		left = kpool_time_until(due_ns);
+	while (nanosleep(&left, NULL));
+}
+
 /* A second. */
 static inline double kpool_rate(uint64_t count, uint64_t ns)
 {

@@ -85,6 +85,7 @@ static int parse_pool(struct nlmsghdr *reply, void *item)
 	pool->state = kpool_attr_u32(attrs[KPOOL_A_POOL_STATE]);
 	pool->serial = nla_get_u64(attrs[KPOOL_A_POOL_SERIAL]);
 	pool->age_ns = nla_get_u64(attrs[KPOOL_A_POOL_AGE_NS]);
+	pool->flags = kpool_attr_u32(attrs[KPOOL_A_POOL_FLAGS]);
 	pool->alarms = kpool_attr_u32(attrs[KPOOL_A_POOL_ALARMS]);
 	pool->given = kpool_attr_u32(attrs[KPOOL_A_POOL_GIVEN]);
 	return kpool_attr_settings(attrs[KPOOL_A_POOL_SETTINGS], &pool->settings) ||

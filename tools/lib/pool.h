@@ -18,6 +18,7 @@ struct kpool_pool {
 	enum kpool_state state;
 	uint64_t serial;	/* tells it from an earlier pool of its name */
 	uint64_t age_ns;
+	uint32_t flags;		/* a bit for each enum kpool_flag */
 	uint32_t alarms;	/* a bit for each enum kpool_alarm_kind */
 	uint32_t given;		/* the settings that someone gave, a bit for each attribute */
 	struct kpool_settings settings;

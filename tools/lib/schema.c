@@ -19,6 +19,7 @@
 const struct kpool_setting kpool_setting_table[] = { KPOOL_SETTINGS(NUMBER, CHOICE, CPUS) {} };
 const struct kpool_figure kpool_figure_table[] = { KPOOL_FIGURES(FIGURE) {} };
 const char *const kpool_kind_words[] = KPOOL_WORD_ARRAY(KPOOL_KIND_WORDS);
+const char *const kpool_flag_words[] = KPOOL_WORD_ARRAY(KPOOL_FLAG_WORDS);
 const char *const kpool_state_words[] = KPOOL_WORD_ARRAY(KPOOL_STATE_WORDS);
 const char *const kpool_worker_state_words[] = KPOOL_WORD_ARRAY(KPOOL_WORKER_STATE_WORDS);
 const char *const kpool_alarm_words[] = KPOOL_WORD_ARRAY(KPOOL_ALARMS);

@@ -43,6 +43,7 @@ struct kpool_settings {
 extern const struct kpool_setting kpool_setting_table[];
 extern const struct kpool_figure kpool_figure_table[];
 extern const char *const kpool_kind_words[];
+extern const char *const kpool_flag_words[];
 extern const char *const kpool_state_words[];
 extern const char *const kpool_worker_state_words[];
 extern const char *const kpool_alarm_words[];

@@ -41,6 +41,7 @@ static int parse_task(struct nlmsghdr *reply, void *item)
 	task->count = nla_get_u64(attrs[KPOOL_A_TASK_COUNT]);
 	task->rejected = nla_get_u64(attrs[KPOOL_A_TASK_REJECTED]);
 	task->dropped = nla_get_u64(attrs[KPOOL_A_TASK_DROPPED]);
+	task->failed = nla_get_u64(attrs[KPOOL_A_TASK_FAILED]);
 	task->pool_serial = nla_get_u64(attrs[KPOOL_A_TASK_POOL_SERIAL]);
 	task->pool_age_ns = nla_get_u64(attrs[KPOOL_A_TASK_POOL_AGE_NS]);
 	task->rate = kpool_rate(task->count, task->pool_age_ns);
@@ -138,6 +139,7 @@ void kpool_task_subtract(struct kpool_task_figures *task, uint64_t time_ns,
 		task->count -= old->count;
 		task->rejected -= old->rejected;
 		task->dropped -= old->dropped;
+		task->failed -= old->failed;
 		kpool_histogram_subtract(&task->wait, &old->wait);
 		kpool_histogram_subtract(&task->run, &old->run);
 	}
@@ -149,6 +151,7 @@ void kpool_task_add(struct kpool_task_figures *sum, const struct kpool_task_figu
 	sum->count += part->count;
 	sum->rejected += part->rejected;
 	sum->dropped += part->dropped;
+	sum->failed += part->failed;
 	sum->rate += part->rate;
 	kpool_histogram_add(&sum->wait, &part->wait);
 	kpool_histogram_add(&sum->run, &part->run);

@@ -12,7 +12,7 @@ struct kpool_task_figures {
 	char name[KPOOL_TASK_NAME_MAX + 1];
 	char module[KPOOL_MODULE_SIZE];
 	uint64_t pool_serial, pool_age_ns;	/* of no use in a sum */
-	uint64_t count, rejected, dropped;
+	uint64_t count, rejected, dropped, failed;
 	double rate;				/* of @count, a second */
 	struct kpool_histogram wait, run;
 };
