@@ -14,12 +14,16 @@
 #include <kpool.h>
 
 #define BENCH_PRODUCERS_MAX	8
+#define BENCH_BULK		64U
 #define BENCH_POOLS_MAX		4096
 
 enum bench_body {
 	BENCH_EMPTY,
 	BENCH_COMPUTE,	/* about 4 us of arithmetic */
 	BENCH_SLEEP,	/* 1 ms */
+	BENCH_CRUNCH,	/* about 100 us of arithmetic */
+	BENCH_MIXED,	/* that, and then the sleep */
+	BENCH_FLIP,	/* a batch of each of those two parts in turn */
 	BENCH_STAMP,	/* notes how long ago it was submitted */
 	BENCH_GATE,	/* occupies its worker until bench_gate_open() */
 };
@@ -27,6 +31,7 @@ enum bench_body {
 /* Constant once parsed. The words of a request have the names of these fields. */
 struct bench_shape {
 	const struct bench_peer *peer;
+	const struct bench_scheme *scheme;	/* NULL for plain tasks */
 	enum bench_body body;
 	unsigned int producers;
 	unsigned int tasks;	/* for each producer */
@@ -35,6 +40,8 @@ struct bench_shape {
 	unsigned int workers;	/* 0 leaves it to the peer */
 	unsigned int hold;	/* 1: no task of a batch starts until all are queued */
 	unsigned int block;	/* 1: kpool keeps its default bound, and blocks */
+	unsigned int bulk;	/* 1: kpool gets its tasks by kpool_submit_batch() */
+	unsigned int grow;	/* kpool has growth = auto, up to this many workers */
 	unsigned int idle_ms;	/* watch the idle pool this long afterwards */
 	unsigned int pools;	/* run no load, but weigh this many idle pools */
 	unsigned int keep;	/* run no load, but have this many idle pools from now on */
@@ -63,10 +70,24 @@ struct bench_peer {
 	bool serial;		/* one task at a time, whatever the shape asks */
 };
 
+/* Another kind of task, for kpool or a workqueue and one producer. */
+struct bench_scheme {
+	const char *name;
+	int (*open)(const struct bench_shape *shape);
+	/* Sees @count of them through. Returns false if any went wrong. */
+	bool (*batch)(unsigned int count);
+	void (*close)(void);	/* may be NULL */
+};
+
+extern const struct bench_scheme bench_futures, bench_timers;
+
 /* main.c */
 void bench_report(const char *key, s64 value);
 
-/* peers.c */
+/* peers.c. The open peer is the pool, or the workqueue, or with both NULL neither. */
+extern struct kpool *bench_pool;
+extern struct workqueue_struct *bench_wq;
+int bench_pool_submit_many(struct bench_item *items, unsigned int count);
 const struct bench_peer *bench_peer_find(const char *name);
 
 /* item.c */

@@ -20,6 +20,7 @@
 #define STATE_WAITER	GENMASK(23, 16)	/* a producer's number, plus one */
 
 #define COMPUTE_NS	4000
+#define CRUNCH_FACTOR	25
 #define SLEEP_US	1000
 
 /* Changes only while no task is about to start. */
@@ -74,10 +75,17 @@ static noinline void item_work(struct bench_item *item)
 {
 	switch (body) {
 	case BENCH_EMPTY:
+	case BENCH_FLIP:
 		break;
 	case BENCH_COMPUTE:
 		item->ns = compute(item->ns, compute_steps);
 		break;
+	case BENCH_CRUNCH:
+	case BENCH_MIXED:
+		item->ns = compute(item->ns, CRUNCH_FACTOR * compute_steps);
+		if (body == BENCH_CRUNCH)
+			break;
+		fallthrough;
 	case BENCH_SLEEP:
 		usleep_range(SLEEP_US, SLEEP_US);
 		break;

@@ -28,6 +28,7 @@ struct producer {
 	unsigned int tasks;		/* for this pass; 0 ends the thread */
 	struct bench_item *items;
 	unsigned int used;
+	unsigned int batches;
 	int refusal;			/* the latest submit result that was not 0 */
 } ____cacheline_aligned;
 
@@ -74,6 +75,18 @@ static struct bench_item *submit_items(struct producer *p, unsigned int count,
 	return first;
 }
 
+static struct bench_item *submit_in_bulk(struct producer *p, unsigned int count)
+{
+	struct bench_item *first = p->items + p->used;
+	unsigned int n;
+
+	for (n = 0; n < count; n += BENCH_BULK)
+		p->refusal = bench_pool_submit_many(first + n, min(count - n, BENCH_BULK)) ?:
+			     p->refusal;
+	p->used += count;
+	return first;
+}
+
 /* Newest first: by the time that one ends, few others are left to sleep for. */
 static void await_items(struct producer *p, struct bench_item *first, unsigned int count)
 {
@@ -105,7 +118,12 @@ static void produce_batch(struct producer *p, unsigned int count)
 	struct bench_item *gates = shape->hold ? hold_workers(p) : NULL;
 	struct bench_item *first;
 
-	first = submit_items(p, count, shape->gap_us, shape->body == BENCH_STAMP);
+	if (shape->body == BENCH_FLIP)
+		bench_set_body(p->batches++ % 2 ? BENCH_SLEEP : BENCH_CRUNCH);
+	if (shape->bulk && bench_pool)
+		first = submit_in_bulk(p, count);
+	else
+		first = submit_items(p, count, shape->gap_us, shape->body == BENCH_STAMP);
 	if (gates)
 		release_workers(p, gates);
 	await_items(p, first, count);
@@ -123,7 +141,10 @@ static int producer_main(void *data)
 			return 0;
 		for (left = p->tasks; left; left -= count) {
 			count = min(left, p->shape->batch);
-			produce_batch(p, count);
+			if (!p->shape->scheme)
+				produce_batch(p, count);
+			else if (!p->shape->scheme->batch(count))
+				p->refusal = -EIO;
 		}
 		complete(&p->done);
 	}
@@ -242,6 +263,7 @@ static int measure(const struct bench_shape *shape)
 {
 	u64 tasks = (u64)shape->tasks * shape->producers;
 	struct producer *p = &producers[0];
+	struct kpool_stats stats;
 	s64 busy_ns, wall_ns;
 
 	if (get_cpu_idle_time_us(0, NULL) == U64_MAX) {
@@ -266,11 +288,28 @@ static int measure(const struct bench_shape *shape)
 	bench_report("cpu_ns", div64_s64(busy_ns, tasks));
 	if (shape->clock)
 		bench_report("worst_ns", worst_submit_ns);
+	if (bench_pool) {
+		kpool_read_stats(bench_pool, &stats);
+		bench_report("peak_workers", stats.peak_workers);
+	}
 	if (shape->idle_ms)
 		return bench_idle(shape->idle_ms);
 	if (shape->body == BENCH_STAMP)
 		return report_latency(p->items + p->used - shape->tasks, shape->tasks);
 	return 0;
+}
+
+static int measure_scheme(const struct bench_shape *shape)
+{
+	int err = bench_pool || bench_wq ? shape->scheme->open(shape) : -EINVAL;
+
+	if (err)
+		return err;
+
+	err = measure(shape);
+	if (shape->scheme->close)
+		shape->scheme->close();
+	return err;
 }
 
 int bench_load(const struct bench_shape *shape)
@@ -288,7 +327,7 @@ int bench_load(const struct bench_shape *shape)
 		if (err)
 			break;
 	}
-	err = err ?: measure(shape);
+	err = err ?: shape->scheme ? measure_scheme(shape) : measure(shape);
 
 	shape->peer->close();
 	while (started--)

@@ -27,6 +27,8 @@ static const struct {
 	NUMBER(workers, 256),
 	NUMBER(hold, 1),
 	NUMBER(block, 1),
+	NUMBER(bulk, 1),
+	NUMBER(grow, KPOOL_WORKERS_MAX),
 	NUMBER(idle_ms, 50000),
 	NUMBER(pools, BENCH_POOLS_MAX),
 	NUMBER(keep, BENCH_POOLS_MAX),
@@ -37,8 +39,13 @@ static const char * const bodies[] = {
 	[BENCH_EMPTY] = "empty",
 	[BENCH_COMPUTE] = "compute",
 	[BENCH_SLEEP] = "sleep",
+	[BENCH_CRUNCH] = "crunch",
+	[BENCH_MIXED] = "mixed",
+	[BENCH_FLIP] = "flip",
 	[BENCH_STAMP] = "stamp",
 };
+
+static const struct bench_scheme *const schemes[] = { &bench_futures, &bench_timers };
 
 static DEFINE_MUTEX(bench_mutex);
 static struct dentry *bench_file;
@@ -59,6 +66,12 @@ static bool parse_word(struct bench_shape *shape, const char *key, const char *v
 	if (!strcmp(key, "peer")) {
 		shape->peer = bench_peer_find(value);
 		return shape->peer;
+	}
+	if (!strcmp(key, "scheme")) {
+		for (i = 0; i < ARRAY_SIZE(schemes); i++)
+			if (!strcmp(value, schemes[i]->name))
+				shape->scheme = schemes[i];
+		return shape->scheme;
 	}
 	if (!strcmp(key, "body")) {
 		i = match_string(bodies, ARRAY_SIZE(bodies), value);
@@ -96,8 +109,8 @@ static int parse_shape(struct bench_shape *shape, char *text)
 		pr_err("hold needs one producer, a number of workers and room for the batch\n");
 		return -EINVAL;
 	}
-	if (shape->clock && shape->producers > 1) {
-		pr_err("clock needs one producer\n");
+	if ((shape->clock || shape->scheme || shape->body == BENCH_FLIP) && shape->producers > 1) {
+		pr_err("clock, scheme and flip need one producer\n");
 		return -EINVAL;
 	}
 	shape->batch = shape->batch ?: shape->tasks;

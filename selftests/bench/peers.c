@@ -10,9 +10,10 @@
 
 #define POOL_DEFAULT_CAPACITY	1024
 
-static struct kpool *pool;
+struct kpool *bench_pool;
+struct workqueue_struct *bench_wq;
+
 static unsigned int pool_flags;
-static struct workqueue_struct *wq;
 static struct kthread_worker **kworkers;
 static unsigned int lanes;	/* CPUs or threads that take tasks in turn */
 
@@ -34,11 +35,16 @@ static int pool_open(const struct bench_shape *shape)
 	/* A task counts for a moment after it has woken its producer. */
 	unsigned int outstanding = shape->producers * shape->batch + concurrency(shape);
 	struct kpool_config config;
+	struct kpool *pool;
 
 	kpool_config_init(&config);
 	if (shape->workers) {
 		config.core_workers = shape->workers;
 		config.max_workers = shape->workers;
+	}
+	if (shape->grow) {
+		config.growth = KPOOL_GROWTH_AUTO;
+		config.max_workers = shape->grow;
 	}
 	if (shape->block)
 		config.reject_policy = KPOOL_POLICY_BLOCK;
@@ -47,12 +53,14 @@ static int pool_open(const struct bench_shape *shape)
 
 	pool_flags = shape->block ? KPOOL_MAY_SLEEP : 0;
 	pool = kpool_create("bench", &config);
+	bench_pool = IS_ERR(pool) ? NULL : pool;
 	return PTR_ERR_OR_ZERO(pool);
 }
 
 static void pool_close(void)
 {
-	kpool_destroy(pool);
+	kpool_destroy(bench_pool);
+	bench_pool = NULL;
 }
 
 static void pool_init(struct bench_item *item)
@@ -62,7 +70,28 @@ static void pool_init(struct bench_item *item)
 
 static int pool_submit(struct bench_item *item, unsigned int n)
 {
-	return kpool_submit(pool, &item->task, pool_flags);
+	return kpool_submit(bench_pool, &item->task, pool_flags);
+}
+
+/* Returns a result other than 0, if there was one. */
+int bench_pool_submit_many(struct bench_item *items, unsigned int count)
+{
+	struct kpool_task *tasks[BENCH_BULK];
+	int results[BENCH_BULK], refusal = 0;
+	unsigned int i;
+
+	for (i = 0; i < count; i++)
+		tasks[i] = &items[i].task;
+	if (kpool_submit_batch(bench_pool, tasks, results, count, pool_flags) == count)
+		return 0;
+
+	for (i = 0; i < count; i++) {
+		if (results[i]) {
+			refusal = results[i];
+			bench_item_abandon(items + i);
+		}
+	}
+	return refusal;
 }
 
 static void wq_run(struct work_struct *work)
@@ -72,8 +101,8 @@ static void wq_run(struct work_struct *work)
 
 static int wq_open(unsigned int flags, unsigned int max_active)
 {
-	wq = alloc_workqueue("bench", flags, max_active);
-	return wq ? 0 : -ENOMEM;
+	bench_wq = alloc_workqueue("bench", flags, max_active);
+	return bench_wq ? 0 : -ENOMEM;
 }
 
 static int unbound_open(const struct bench_shape *shape)
@@ -108,7 +137,8 @@ static int percpu_next_open(const struct bench_shape *shape)
 
 static void wq_close(void)
 {
-	destroy_workqueue(wq);
+	destroy_workqueue(bench_wq);
+	bench_wq = NULL;
 }
 
 static void wq_init(struct bench_item *item)
@@ -118,12 +148,12 @@ static void wq_init(struct bench_item *item)
 
 static int wq_submit(struct bench_item *item, unsigned int n)
 {
-	return !queue_work(wq, &item->work);
+	return !queue_work(bench_wq, &item->work);
 }
 
 static int percpu_spread_submit(struct bench_item *item, unsigned int n)
 {
-	return !queue_work_on(n % lanes, wq, &item->work);
+	return !queue_work_on(n % lanes, bench_wq, &item->work);
 }
 
 static int percpu_next_submit(struct bench_item *item, unsigned int n)
