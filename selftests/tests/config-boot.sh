@@ -8,6 +8,8 @@ set -u
 . "$(dirname "$0")/config.bash"
 
 MODULES=()
+TIME_LIMIT=180
+WAIT_LIMIT=50
 UNITS=/lib/systemd/system
 CGROUP=/sys/fs/cgroup/boot
 

@@ -7,6 +7,8 @@ set -u
 # shellcheck source=selftests/tests/config.bash
 . "$(dirname "$0")/config.bash"
 
+TIME_LIMIT=180
+
 reload_kpool()
 {
 	rmmod kpool
