@@ -56,6 +56,16 @@ test_export_reads_back_on_a_fresh_module()
 	expect_files a.b:c-d core_workers=2 max_workers=300 worker_limit=300
 }
 
+test_export_has_the_limits_that_module_parameters_raised()
+{
+	rmmod kpool
+	modprobe kpool max_workers=1000 queue_capacity=70000
+	kpoolctl export >a.conf
+	reload_kpool
+	kpoolctl apply a.conf
+	expect_files default max_workers=1000 worker_limit=1000 queue_limit=70000
+}
+
 test_pool_that_was_shut_down_is_not_made_again()
 {
 	kpoolctl create web nice=3
