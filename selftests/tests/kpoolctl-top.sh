@@ -239,7 +239,9 @@ test_pools_and_the_module_come_and_go()
 {
 	kpoolctl create m
 	open_terminal 100 24 'kpoolctl top --interval 200ms'
-	press Down $'2 pools.*\nm '
+	shows '2 pools.*q quit'
+	term send-keys Down
+	shows $'\e''\[(0;)?7m'"${REST}m +0 " -e
 	kpoolctl create a
 	shows $'3 pools.*\na '
 	press Enter 'pool m  last '
