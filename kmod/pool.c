@@ -17,9 +17,9 @@
 
 struct workqueue_struct *kpool_chores_wq;
 
-static_assert(KPOOL_RECLAIM == BIT(KPOOL_FLAG_RECLAIM) &&
-	      KPOOL_FREEZABLE == BIT(KPOOL_FLAG_FREEZABLE) &&
-	      KPOOL_ORDERED == BIT(KPOOL_FLAG_ORDERED));
+static_assert(BIT(KPOOL_FLAG_RECLAIM) == KPOOL_RECLAIM &&
+	      BIT(KPOOL_FLAG_FREEZABLE) == KPOOL_FREEZABLE &&
+	      BIT(KPOOL_FLAG_ORDERED) == KPOOL_ORDERED);
 
 /* Every pool whose memory is in use, listed or not, by id. Read under RCU. */
 static DEFINE_XARRAY_ALLOC1(kpool_all);

@@ -61,7 +61,7 @@ static __always_inline void kpool_arm(struct kpool *pool, struct kpool_timed *ti
 				      unsigned long delay)
 {
 	if (delay) {
-		kpool_arm_at(pool, timed, jiffies + min(delay, (unsigned long)MAX_JIFFY_OFFSET));
+		kpool_arm_at(pool, timed, jiffies + min_t(unsigned long, delay, MAX_JIFFY_OFFSET));
 	} else {
 		timed->due = jiffies;
 		kpool_fall_due(pool, timed);
@@ -206,7 +206,7 @@ static __always_inline int __kpool_schedule(struct kpool_timed *timed, unsigned 
 			kpool_arm(pool, timed, delay);
 		/* Even if it is pending: that may be only the drop of a cancelled run. */
 		if (!timed->period) {
-			timed->period = min(period, (unsigned long)MAX_JIFFY_OFFSET);
+			timed->period = min_t(unsigned long, period, MAX_JIFFY_OFFSET);
 			timed->at_rate = at_rate;
 		}
 	}

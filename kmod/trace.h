@@ -15,6 +15,7 @@
 #define kpool_trace_copy(field)	strscpy_pad(__entry->field, field, sizeof(__entry->field))
 
 TRACE_EVENT(kpool_submit,
+
 	TP_PROTO(const char *pool, const char *task, u64 ticket),
 	TP_ARGS(pool, task, ticket),
 	TP_STRUCT__entry(KPOOL_TRACE_POOL KPOOL_TRACE_TASK __field(u64, ticket)),
@@ -25,6 +26,7 @@ TRACE_EVENT(kpool_submit,
 );
 
 TRACE_EVENT(kpool_reject,
+
 	TP_PROTO(const char *pool, const char *task, int error),
 	TP_ARGS(pool, task, error),
 	TP_STRUCT__entry(KPOOL_TRACE_POOL KPOOL_TRACE_TASK __field(int, error)),
@@ -53,6 +55,7 @@ KPOOL_CALLBACK_EVENT(kpool_end, u64, run_ns, "%llu");
 KPOOL_CALLBACK_EVENT(kpool_drop, int, reason, "%d");
 
 DECLARE_EVENT_CLASS(kpool_worker,
+
 	TP_PROTO(const char *pool, u32 number),
 	TP_ARGS(pool, number),
 	TP_STRUCT__entry(KPOOL_TRACE_POOL __field(u32, number)),
@@ -62,11 +65,13 @@ DECLARE_EVENT_CLASS(kpool_worker,
 );
 
 DEFINE_EVENT(kpool_worker, kpool_worker_start,
+
 	TP_PROTO(const char *pool, u32 number),
 	TP_ARGS(pool, number)
 );
 
 DEFINE_EVENT(kpool_worker, kpool_worker_exit,
+
 	TP_PROTO(const char *pool, u32 number),
 	TP_ARGS(pool, number)
 );

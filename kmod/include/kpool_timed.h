@@ -24,7 +24,8 @@ struct kpool_timed_type {
 void __kpool_timed_run(struct kpool_task *task);
 void __kpool_timed_drop(struct kpool_task *task, int reason);
 
-#define __KPOOL_TIMED_DROP(drop_fn) _Generic((drop_fn), void *: NULL, default: __kpool_timed_drop)
+#define __KPOOL_TIMED_DROP(drop_fn) \
+	__builtin_choose_expr(__same_type(drop_fn, NULL), NULL, __kpool_timed_drop)
 
 /**
  * DEFINE_KPOOL_TIMED_TYPE() - define a static &struct kpool_timed_type

@@ -27,7 +27,7 @@ static const char *time_text(char text[TIME_SIZE], uint64_t ns)
 	return text;
 }
 
-#define TIME(ns)		time_text((char[TIME_SIZE]){}, ns)
+#define TIME(ns)		time_text((char[TIME_SIZE]) {}, ns)
 #define SETTING(report, ATTR)	((report)->survey->pool.settings.value[KPOOL_A_SETTINGS_##ATTR])
 
 static void tell_hung(const struct report *report)
@@ -76,7 +76,7 @@ static void tell_hidden_max(const struct report *report)
 
 static void tell_too_few(const struct report *report)
 {
-	fprintf(report->out, "There are too few workers: all %d that max_workers allows are in use.",
+	fprintf(report->out, "There are too few workers: all %d of max_workers are in use.",
 		SETTING(report, MAX_WORKERS));
 	tell_demand(report);
 	if (report->survey->pool.flags & (1U << KPOOL_FLAG_ORDERED))
@@ -213,12 +213,13 @@ static void print_paragraph(const char *bytes)
 static void print_advice(json_t *advice)
 {
 	const char *command = json_string_value(json_object_get(advice, "command"));
-	json_t *found = json_object_get(advice, "findings");
+	json_t *found = json_object_get(advice, "findings"), *finding;
+	size_t i;
 
 	if (!json_array_size(found))
 		print_paragraph("The pool is healthy: no task waited for long or was turned away.");
-	for (size_t i = 0; i < json_array_size(found); i++)
-		print_paragraph(json_string_value(json_object_get(json_array_get(found, i), "text")));
+	json_array_foreach(found, i, finding)
+		print_paragraph(json_string_value(json_object_get(finding, "text")));
 	print_fields(json_incref(json_object_get(advice, "figures")));
 
 	if (command)

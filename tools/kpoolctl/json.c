@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "kpoolctl.h"
-#include "line.h"
 #include "output.h"
 
 /* Unix time to the microsecond. One more would show the noise of binary fractions. */

@@ -94,7 +94,8 @@ const struct command commands[] = {
 	}, {
 		.name = "monitor", .arguments = "[POOL]", .run = run_monitor,
 		.summary = "print alarms and changes as they happen",
-		.details = "Starts with the alarms that fire now. With -j each is an object on one line.",
+		.details = "Starts with the alarms that fire now.\n"
+			   "With -j each is an object on one line.",
 		.pool = OPTIONAL,
 	}, {
 		.name = "log", .arguments = "[POOL]", .run = run_log,

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "kpoolctl.h"
-#include "line.h"
 #include "listen.h"
 #include "record.h"
 

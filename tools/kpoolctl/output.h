@@ -26,6 +26,7 @@ void append(json_t *array, json_t *value);
 json_t *setting_json(const struct kpool_setting *setting, const struct kpool_settings *settings);
 json_t *pool_json(const struct kpool_pool *pool);
 void print_json(json_t *value);
+void print_json_line(json_t *value);	/* and flushed */
 
 /* text.c. The caller frees a string. A number whose key ends in "_ns" is a time. */
 char *printable(const char *bytes);

@@ -48,24 +48,6 @@ static void explain_missing_pool(struct call *call, struct kpool_error *error)
 	free(pools);
 }
 
-/* The kernel's sentences are fixed, so they name settings but give no values. */
-static void explain_broken_rule(const struct kpool_pool *pool, const char *rule,
-				struct kpool_error *error)
-{
-	const char *lead = "; the pool has ";
-
-	for (const struct kpool_setting *setting = kpool_setting_table; setting->name; setting++) {
-		char *value;
-
-		if (!strstr(rule, setting->name))
-			continue;
-		value = value_text(setting->name, setting_json(setting, &pool->settings));
-		kpool_error_append(error, "%s%s=%s", lead, setting->name, value);
-		free(value);
-		lead = ", ";
-	}
-}
-
 /* Root's are the only rights that always do. An owner's may, so say who that is. */
 static void explain_rights(struct call *call, struct kpool_error *error)
 {
@@ -103,7 +85,7 @@ static void explain_by_pool(const struct kpool_pool *pool, int err, const char *
 		break;
 	case EINVAL:
 	case ERANGE:
-		explain_broken_rule(pool, cause, error);
+		kpool_settings_explain(&pool->settings, ~0U, cause, error);
 		break;
 	}
 }

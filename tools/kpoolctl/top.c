@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "clock.h"
-#include "line.h"
 #include "parse.h"
 #include "top.h"
 

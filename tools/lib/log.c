@@ -126,15 +126,3 @@ int kpool_pool_undo(struct kpool_client *client, const char *pool, uint64_t seq,
 
 	return kpool_do(client, &request, logged);
 }
-
-bool kpool_settings_agree(const struct kpool_setting *setting, const struct kpool_settings *a,
-			  const struct kpool_settings *b)
-{
-	int attr = setting->attr;
-
-	if (!a->given[attr] || !b->given[attr])
-		return false;
-	if (setting->type == KPOOL_CPUS)
-		return !strcmp(a->cpus, b->cpus);
-	return a->value[attr] == b->value[attr];
-}

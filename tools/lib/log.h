@@ -34,8 +34,4 @@ int kpool_log_find_change(struct kpool_client *client, const char *pool, uint64_
 int kpool_pool_undo(struct kpool_client *client, const char *pool, uint64_t seq,
 		    uint64_t *logged);
 
-/* Whether both give @setting, and the same value. */
-bool kpool_settings_agree(const struct kpool_setting *setting, const struct kpool_settings *a,
-			  const struct kpool_settings *b);
-
 #endif

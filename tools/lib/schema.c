@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
+#include <string.h>
 
 #include "schema.h"
 
@@ -43,6 +44,38 @@ void kpool_settings_copy(struct kpool_settings *to, const struct kpool_settings 
 	to->value[attr] = from->value[attr];
 	if (attr == KPOOL_A_SETTINGS_CPUS)
 		snprintf(to->cpus, sizeof(to->cpus), "%s", from->cpus);
+}
+
+bool kpool_settings_agree(const struct kpool_setting *setting, const struct kpool_settings *a,
+			  const struct kpool_settings *b)
+{
+	int attr = setting->attr;
+
+	if (!a->given[attr] || !b->given[attr])
+		return false;
+	if (setting->type == KPOOL_CPUS)
+		return !strcmp(a->cpus, b->cpus);
+	return a->value[attr] == b->value[attr];
+}
+
+void kpool_settings_explain(const struct kpool_settings *settings, unsigned int set,
+			    const char *rule, struct kpool_error *error)
+{
+	const char *lead = "; the pool has ";
+
+	for (const struct kpool_setting *setting = kpool_setting_table; setting->name; setting++) {
+		int value = settings->value[setting->attr];
+
+		if (!(set & (1U << setting->attr)) || !strstr(rule, setting->name))
+			continue;
+		kpool_error_append(error, "%s%s=", lead, setting->name);
+		if (setting->type == KPOOL_NUMBER)
+			kpool_error_append(error, "%d", value);
+		else
+			kpool_error_append(error, "%s", setting->words ?
+					   kpool_word(setting->words, value) : settings->cpus);
+		lead = ", ";
+	}
 }
 
 const char *kpool_setting_range(const struct kpool_setting *setting, char text[KPOOL_RANGE_SIZE])

@@ -8,6 +8,8 @@
 
 #include <kpool_tables.h>
 
+#include "failure.h"
+
 /* What fits in the sysfs file. */
 #define KPOOL_CPUS_SIZE		4096
 #define KPOOL_RANGE_SIZE	128
@@ -62,6 +64,17 @@ static inline bool kpool_settings_have(const struct kpool_settings *change, int 
 }
 
 void kpool_settings_copy(struct kpool_settings *to, const struct kpool_settings *from, int attr);
+
+/* Whether both give @setting, and the same value. */
+bool kpool_settings_agree(const struct kpool_setting *setting, const struct kpool_settings *a,
+			  const struct kpool_settings *b);
+
+/*
+ * The kernel's sentences are fixed, so they name settings but give no values. This
+ * appends those that @rule names, as far as they are in @set, a bit for each attribute.
+ */
+void kpool_settings_explain(const struct kpool_settings *settings, unsigned int set,
+			    const char *rule, struct kpool_error *error);
 
 /* Puts the values that @setting takes into words. Returns @text. */
 const char *kpool_setting_range(const struct kpool_setting *setting, char text[KPOOL_RANGE_SIZE]);

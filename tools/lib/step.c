@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "log.h"
 #include "step.h"
 
 #define CORE	KPOOL_A_SETTINGS_CORE_WORKERS
@@ -62,11 +61,11 @@ static int find_culprit(const struct kpool_step *step, int err, const char *caus
 static void append_unseen(const struct kpool_step *step, const char *rule,
 			  struct kpool_error *error)
 {
-	for (const struct kpool_setting *setting = kpool_setting_table; setting->name; setting++)
-		if (setting->type == KPOOL_NUMBER && !step->givers[setting->attr] &&
-		    strstr(rule, setting->name))
-			kpool_error_append(error, "; the pool has %s=%d", setting->name,
-					   step->pool.settings.value[setting->attr]);
+	unsigned int unseen = 0;
+
+	for (int attr = 1; attr <= KPOOL_A_SETTINGS_MAX; attr++)
+		unseen |= (unsigned int)!step->givers[attr] << attr;
+	kpool_settings_explain(&step->pool.settings, unseen, rule, error);
 }
 
 int kpool_step_blame(const struct kpool_step *step, int err, const struct kpool_error *cause,
