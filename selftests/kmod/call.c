@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Calls that may block, each made from a thread of its own so that a case can watch. */
+#include <linux/irq_work.h>
 #include <linux/kthread.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
@@ -11,6 +12,7 @@ static int call_main(void *arg)
 	struct call *call = arg;
 
 	allow_signal(SIGUSR1);
+	allow_signal(SIGKILL);
 	call->result = call->fn(call);
 	complete(&call->done);
 	return 0;
@@ -42,9 +44,41 @@ struct call *start_call(int (*fn)(struct call *call), void *arg, unsigned int fl
 	return call;
 }
 
-static int call_submit(struct call *call)
+struct irq_call {
+	struct irq_work work;
+	struct call call;
+};
+
+static void irq_call_main(struct irq_work *work)
+{
+	struct call *call = &container_of(work, struct irq_call, work)->call;
+
+	require(in_hardirq(), HERE, "not in a hard interrupt");
+	call->result = call->fn(call);
+	complete(&call->done);
+}
+
+int in_hard_irq(int (*fn)(struct call *call), void *arg)
+{
+	struct irq_call *irq = case_alloc(sizeof(*irq));
+
+	irq->work = IRQ_WORK_INIT_HARD(irq_call_main);
+	irq->call.fn = fn;
+	irq->call.arg = arg;
+	init_completion(&irq->call.done);
+	irq_work_queue(&irq->work);
+	irq_work_sync(&irq->work);
+	return result_of(&irq->call);
+}
+
+int call_submit(struct call *call)
 {
 	return submit(call->arg, call->flags);
+}
+
+int call_cancel(struct call *call)
+{
+	return cancel(call->arg);
 }
 
 struct call *start_submit(struct job *job, unsigned int flags)
@@ -110,4 +144,9 @@ int result_of(struct call *call)
 void interrupt(struct call *call)
 {
 	CHECK_EQ(send_sig(SIGUSR1, call->thread, 1), 0);
+}
+
+void kill_call(struct call *call)
+{
+	CHECK_EQ(send_sig(SIGKILL, call->thread, 1), 0);
 }

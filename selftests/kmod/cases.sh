@@ -15,7 +15,8 @@ run_case()
 	echo "${2-}" 2>/dev/null >"$CASES/$1" || fail "$1 failed: see the kernel's log"
 }
 
-# add_groups GROUP...: makes a test of each case in them, named GROUP/CASE.
+# add_groups GROUP...: makes a test of each case in them, named GROUP/CASE. If the file has
+# a function named GROUP, that is called with CASE to run it.
 add_groups()
 {
 	local group files
@@ -24,7 +25,7 @@ add_groups()
 	RELOAD=0
 	modprobe kpool_test
 	for group; do
-		eval "$group() { run_case $group/\$1; }"
+		declare -F "$group" >/dev/null || eval "$group() { run_case $group/\$1; }"
 		files=("$CASES/$group"/*)
 		add_cases "$group" "${files[@]##*/}"
 	done

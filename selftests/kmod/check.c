@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Assertions, and what can be seen of other threads from outside kpool. */
 #include <linux/jhash.h>
+#include <linux/poison.h>
 #include <linux/rcupdate.h>
 #include <linux/sched/signal.h>
 
@@ -35,6 +36,16 @@ u32 any_u32(void)
 void spin_up_to_us(unsigned int us)
 {
 	ndelay(any_u32() % (us * NSEC_PER_USEC));
+}
+
+void poison(void *memory, size_t size)
+{
+	memset(memory, POISON_FREE, size);
+}
+
+bool is_poisoned(const void *memory, size_t size)
+{
+	return !memchr_inv(memory, POISON_FREE, size);
 }
 
 struct census take_census(const char *prefix)

@@ -2,15 +2,6 @@
 /* Making and finding pools, and what one costs while it has nothing to do. */
 #include "test.h"
 
-static int creation_error(const char *name, const char *settings)
-{
-	struct kpool_config config;
-
-	kpool_config_init(&config);
-	parse_settings(&config, settings);
-	return PTR_ERR_OR_ZERO(try_pool(name, &config));
-}
-
 static void names_follow_the_pattern(void)
 {
 	static const char *const good[] = { "a", "9", "_", "Az09_.:-" };
@@ -20,9 +11,10 @@ static void names_follow_the_pattern(void)
 	int i;
 
 	for (i = 0; i < ARRAY_SIZE(good); i++)
-		require(!creation_error(good[i], ""), HERE, "refused '%s'", good[i]);
+		require(!creation_error(good[i], 0, ""), HERE, "refused '%s'", good[i]);
 	for (i = 0; i < ARRAY_SIZE(bad); i++)
-		require(creation_error(bad[i], "") == -EINVAL, HERE, "no -EINVAL for '%s'", bad[i]);
+		require(creation_error(bad[i], 0, "") == -EINVAL, HERE, "no -EINVAL for '%s'",
+			bad[i]);
 }
 
 static void names_end_at_48_bytes(void)
@@ -30,22 +22,22 @@ static void names_end_at_48_bytes(void)
 	char name[50] = "";
 
 	memset(name, 'n', 48);
-	CHECK_EQ(creation_error(name, ""), 0);
+	CHECK_EQ(creation_error(name, 0, ""), 0);
 	name[48] = 'n';
-	CHECK_EQ(creation_error(name, ""), -EINVAL);
+	CHECK_EQ(creation_error(name, 0, ""), -EINVAL);
 }
 
 static void name_is_taken_until_destroy(void)
 {
 	struct kpool *pool = new_pool("");
 
-	CHECK_EQ(creation_error("default", ""), -EEXIST);
-	CHECK_EQ(creation_error("test0", ""), -EEXIST);
+	CHECK_EQ(creation_error("default", 0, ""), -EEXIST);
+	CHECK_EQ(creation_error("test0", 0, ""), -EEXIST);
 	CHECK_EQ(kpool_shutdown(pool), 0);
 	CHECK_EQ(kpool_await_termination(pool, PATIENCE), 0);
-	CHECK_EQ(creation_error("test0", ""), -EEXIST);
+	CHECK_EQ(creation_error("test0", 0, ""), -EEXIST);
 	destroy_pool(pool);
-	CHECK_EQ(creation_error("test0", ""), 0);
+	CHECK_EQ(creation_error("test0", 0, ""), 0);
 }
 
 static void bad_settings_make_no_pool(void)
@@ -60,10 +52,10 @@ static void bad_settings_make_no_pool(void)
 	int i, err;
 
 	for (i = 0; i < ARRAY_SIZE(bad); i++) {
-		err = creation_error("test", bad[i]);
+		err = creation_error("test", 0, bad[i]);
 		require(err == -EINVAL || err == -ERANGE, HERE, "%d for %s", err, bad[i]);
 	}
-	CHECK_EQ(creation_error("test", ""), 0);
+	CHECK_EQ(creation_error("test", 0, ""), 0);
 }
 
 static void no_config_means_the_defaults(void)
@@ -111,18 +103,9 @@ static void task_fits_a_cache_line(void)
 	CHECK(sizeof(struct kpool_task) <= 64);
 }
 
-static struct kpool *reclaim_pool(const char *settings)
-{
-	struct kpool_config config;
-
-	kpool_config_init(&config);
-	config.flags = KPOOL_RECLAIM;
-	return new_pool_with(&config, settings);
-}
-
 static void reclaim_worker_exists_from_creation(void)
 {
-	struct kpool *pool = reclaim_pool("core_workers=0");
+	struct kpool *pool = flagged_pool(KPOOL_RECLAIM, "core_workers=0");
 
 	/* No waiting: the next allocation may already be the one that fails. */
 	CHECK_EQ(take_census("kpool/test0/").threads, 1);
@@ -131,7 +114,7 @@ static void reclaim_worker_exists_from_creation(void)
 
 static void reclaim_worker_outlasts_every_setting(void)
 {
-	struct kpool *pool = reclaim_pool("core_workers=3 max_workers=3");
+	struct kpool *pool = flagged_pool(KPOOL_RECLAIM, "core_workers=3 max_workers=3");
 
 	add_jobs(pool, 3, HELD);
 	SETTLES(pool, "workers=3 active=3");

@@ -23,6 +23,7 @@ static void job_callback(struct job *job, atomic_t *counter, unsigned int held)
 	if (!in_task() || irqs_disabled() || preempt_count())
 		fault("a callback ran in atomic context");
 	job->order = atomic_inc_return(&callbacks_started);
+	job->started = jiffies;
 	job->pid = current->pid;
 	atomic_inc(counter);
 	if (atomic_inc_return(&job->inside) != 1)
@@ -32,7 +33,8 @@ static void job_callback(struct job *job, atomic_t *counter, unsigned int held)
 		job->result = wait_event_interruptible(gate, may_go(job));
 	else if (job->kind & held)
 		wait_event_idle(gate, may_go(job));
-	job->told_to_stop = kpool_should_stop();
+	job->told_to_stop = job->kind & FUTURE ? kpool_future_should_stop(&job->future) :
+						 kpool_should_stop();
 	if (job->body && !case_is_over())
 		job->body(job);
 
@@ -55,12 +57,43 @@ static void job_drop(struct kpool_task *task, int reason)
 	job_callback(job, &job->drops, HELD_DROP);
 }
 
+static int future_call(struct kpool_future *future)
+{
+	struct job *job = container_of(future, struct job, future);
+
+	job_run(&job->task);
+	return job->value;
+}
+
+static void timed_run(struct kpool_timed *timed)
+{
+	job_run(&timed->task);
+}
+
+static void timed_drop(struct kpool_timed *timed, int reason)
+{
+	job_drop(&timed->task, reason);
+	if (reason == -ESHUTDOWN)
+		atomic_inc_return_release(&container_of(timed, struct job, timed)->farewells);
+}
+
 DEFINE_KPOOL_TASK_TYPE(plain_type, "plain", job_run, NULL);
 DEFINE_KPOOL_TASK_TYPE(droppable_type, "droppable", job_run, job_drop);
+DEFINE_KPOOL_FUTURE_TYPE(plain_future, "future", future_call, false);
+DEFINE_KPOOL_FUTURE_TYPE(droppable_future, "future", future_call, true);
+DEFINE_KPOOL_TIMED_TYPE(plain_timed, "timer", timed_run, NULL);
+DEFINE_KPOOL_TIMED_TYPE(droppable_timed, "timer", timed_run, timed_drop);
 
 void set_job_kind(struct job *job, unsigned int kind)
 {
-	kpool_task_init(&job->task, kind & DROPPABLE ? &droppable_type : &plain_type);
+	bool drops = kind & DROPPABLE;
+
+	if (kind & FUTURE)
+		kpool_future_init(&job->future, drops ? &droppable_future : &plain_future);
+	else if (kind & (DELAYED | PERIODIC))
+		kpool_timed_init(&job->timed, job->pool, drops ? &droppable_timed : &plain_timed);
+	else
+		kpool_task_init(&job->task, drops ? &droppable_type : &plain_type);
 	job->kind = kind;
 }
 
@@ -69,8 +102,8 @@ struct job *new_jobs(struct kpool *pool, int count, unsigned int kind)
 	struct job *first = case_alloc(count * sizeof(*first)), *job;
 
 	for (job = first; job < first + count; job++) {
-		set_job_kind(job, kind);
 		job->pool = pool;
+		set_job_kind(job, kind);
 		list_add_tail(&job->link, &jobs);
 	}
 	return first;
@@ -106,35 +139,6 @@ void chain(struct job *job, struct job *peer, unsigned int flags)
 	job->body = submit_peer;
 	job->peer = peer;
 	job->flags = flags;
-}
-
-int submit(struct job *job, unsigned int flags)
-{
-	int result = kpool_submit(job->pool, &job->task, flags);
-
-	if (result >= 0 && result != KPOOL_PENDING)
-		atomic_inc(&job->accepted);
-	return result;
-}
-
-/* Counted in advance, so that no one finds a task gone and unaccounted for. */
-static bool cancel_with(bool (*fn)(struct kpool *, struct kpool_task *), struct job *job)
-{
-	atomic_inc_return(&job->cancels);
-	if (fn(job->pool, &job->task))
-		return true;
-	atomic_dec(&job->cancels);
-	return false;
-}
-
-bool cancel(struct job *job)
-{
-	return cancel_with(kpool_cancel, job);
-}
-
-bool cancel_sync(struct job *job)
-{
-	return cancel_with(kpool_cancel_sync, job);
 }
 
 void wake_jobs(void)
@@ -176,6 +180,8 @@ void release_all(void)
 
 bool is_pending(struct job *job)
 {
+	if (job->kind & (DELAYED | PERIODIC))
+		return kpool_timed_pending(&job->timed);
 	return kpool_task_pending(&job->task);
 }
 
@@ -203,16 +209,8 @@ bool was_dropped(struct job *job, int reason)
 void audit_jobs(void)
 {
 	struct job *job;
-	int n = 0;
 
-	list_for_each_entry(job, &jobs, link) {
-		int accepted = atomic_read(&job->accepted), ended = atomic_read(&job->ended);
-		int cancels = atomic_read(&job->cancels);
-
-		if (accepted != ended + cancels || is_pending(job))
-			fault("job %d: accepted %d, callbacks %d, cancelled %d, pending %d",
-			      n, accepted, ended, cancels, is_pending(job));
-		n++;
-	}
+	list_for_each_entry(job, &jobs, link)
+		audit_job(job);
 	INIT_LIST_HEAD(&jobs);
 }

@@ -30,6 +30,17 @@ static const struct group {
 	{ "reentry", reentry_cases },
 	{ "move", move_cases },
 	{ "state", state_cases },
+	{ "future", future_cases },
+	{ "failure", failure_cases },
+	{ "group", group_cases },
+	{ "batch", batch_cases },
+	{ "delayed", delayed_cases },
+	{ "periodic", periodic_cases },
+	{ "closing", closing_cases },
+	{ "hook", hook_cases },
+	{ "ordered", ordered_cases },
+	{ "freeze", freeze_cases },
+	{ "grow", grow_cases },
 	{ "race", race_cases },
 	{ "storm", storm_cases },
 	{ "trace", trace_cases },
@@ -51,7 +62,7 @@ struct allocation {
 /* One case at a time owns all of these. */
 static DEFINE_MUTEX(case_lock);
 static DECLARE_COMPLETION(case_done);
-static struct task_struct *case_thread;
+static struct task_struct *case_thread, *writer;
 static char *input;
 static bool over;
 static atomic_t faults;
@@ -70,6 +81,11 @@ char *case_input(void)
 bool in_case_thread(void)
 {
 	return current == READ_ONCE(case_thread);
+}
+
+bool case_writer_sleeps(void)
+{
+	return READ_ONCE(writer->__state) & TASK_FREEZABLE;
 }
 
 bool case_is_over(void)
@@ -203,11 +219,13 @@ static int run_case(const struct test_case *test)
 	WRITE_ONCE(over, false);
 	atomic_set(&faults, 0);
 	report_blob.size = 0;
+	writer = current;
 	thread = kthread_run(case_main, (void *)test, "test_case");
 	if (IS_ERR(thread))
 		return PTR_ERR(thread);
 
-	if (wait_for_completion_interruptible(&case_done)) {
+	/* Frozen with case_lock held, which is safe since no one waits for that. */
+	if (wait_for_completion_state(&case_done, TASK_INTERRUPTIBLE | TASK_FREEZABLE_UNSAFE)) {
 		fault("interrupted");
 		end_waits();
 		wait_for_completion(&case_done);

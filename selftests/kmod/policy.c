@@ -2,8 +2,6 @@
 /* What a full pool does under each policy. block.c has the waiting. */
 #include "test.h"
 
-#define MAY_ANYTHING	(KPOOL_MAY_SLEEP | KPOOL_MAY_RUN)
-
 /* Has one worker, and one task in its one place in the queue: @head. */
 static struct kpool *full_pool(const char *settings, unsigned int kind, struct job **head)
 {

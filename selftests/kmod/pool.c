@@ -131,6 +131,16 @@ struct kpool *try_pool(const char *name, const struct kpool_config *config)
 	return pool;
 }
 
+int creation_error(const char *name, unsigned int flags, const char *settings)
+{
+	struct kpool_config config;
+
+	kpool_config_init(&config);
+	config.flags = flags;
+	parse_settings(&config, settings);
+	return PTR_ERR_OR_ZERO(try_pool(name, &config));
+}
+
 struct kpool *new_pool_with(struct kpool_config *config, const char *settings)
 {
 	struct kpool *pool;
@@ -143,12 +153,18 @@ struct kpool *new_pool_with(struct kpool_config *config, const char *settings)
 	return pool;
 }
 
-struct kpool *new_pool(const char *settings)
+struct kpool *flagged_pool(unsigned int flags, const char *settings)
 {
 	struct kpool_config config;
 
 	kpool_config_init(&config);
+	config.flags = flags;
 	return new_pool_with(&config, settings);
+}
+
+struct kpool *new_pool(const char *settings)
+{
+	return flagged_pool(0, settings);
 }
 
 struct kpool *busy_pool_with(struct kpool_config *config, const char *settings)

@@ -176,6 +176,97 @@ static void racing_submitters_get_exactly_the_room_there_is(void)
 	SETTLES(pool, "workers=4 queued=8000 peak_queued=8000 rejected=3996");
 }
 
+static int flush_until_told(struct call *call)
+{
+	while (!READ_ONCE(call->flags) && !case_is_over()) {
+		kpool_flush(call->arg);
+		cond_resched();
+	}
+	return 0;
+}
+
+/* Two pools ask to hear of the callback's end, so that all must be told, which takes time. */
+static void flush_as_it_ends(struct job *job, struct kpool *const others[2])
+{
+	struct kpool *pool = job->pool;
+	struct job *filler = add_job(pool, HELD);
+	struct call *flusher;
+	int i;
+
+	start_submit(job, KPOOL_MAY_RUN);
+	AWAIT(in_callback(job) && all_quiet());
+	release(filler);
+	for (i = 0; i < 2; i++) {
+		job->pool = others[i];
+		CHECK_EQ(submit(job, 0), KPOOL_QUEUED);
+		AWAIT(all_quiet());
+		CHECK(i || cancel(job));
+	}
+	flusher = start_call(flush_until_told, pool, false);
+	CHECK(blocks(flusher));
+	release(job);
+	AWAIT(atomic_read(&job->ended) == 2);
+	WRITE_ONCE(flusher->flags, true);
+	result_of(flusher);
+}
+
+static void flush_racing_the_end_of_an_awaited_callback_returns(void)
+{
+	struct kpool *const others[] = { new_pool(""), new_pool("") };
+	struct kpool *pool = new_pool("core_workers=1 max_workers=1 queue_capacity=0");
+	int i;
+
+	for (i = 0; i < 30; i++)
+		new_pool("");
+	for (i = 0; i < 20; i++) {
+		SET(pool, i % 2 ? "reject_policy=discard" : "reject_policy=caller_runs");
+		flush_as_it_ends(new_job(pool, i % 2 ? DROPPABLE | HELD_DROP : HELD), others);
+	}
+}
+
+#define TIMERS	32
+
+static int delay_all(struct call *call)
+{
+	struct job *jobs = call->arg;
+	int i;
+
+	for (i = 0; i < TIMERS; i++)
+		delay_job(&jobs[i], 1);
+	return 0;
+}
+
+/* Cancels them all just as their timers fire, on what is likely to be another CPU. */
+static void race_one_tick(struct job *jobs, int *ran, int *cancelled)
+{
+	unsigned long since = jiffies;
+	struct job *job;
+
+	result_of(start_call(delay_all, jobs, 0));
+	while (figures(jobs->pool).scheduled == TIMERS && jiffies - since < PATIENCE)
+		cond_resched();
+	for (job = jobs; job < jobs + TIMERS; job++)
+		++*(cancel(job) ? cancelled : ran);
+	kpool_flush(jobs->pool);
+	for (job = jobs; job < jobs + TIMERS; job++) {
+		CHECK(!is_pending(job));
+		audit_job(job);
+	}
+}
+
+static void cancel_racing_a_timer_wins_or_loses(void)
+{
+	struct job *jobs = new_jobs(new_pool("core_workers=2"), TIMERS, DELAYED);
+	int round, ran = 0, cancelled = 0;
+
+	for (round = 0; round < 40 || !ran || !cancelled; round++) {
+		CHECK(round < 2000);
+		race_one_tick(jobs, &ran, &cancelled);
+	}
+	SETTLES(jobs->pool, "scheduled=0 queued=0");
+	CHECK_EQ(figures(jobs->pool).completed, ran);
+}
+
 const struct test_case race_cases[] = {
 	CASE(submits_racing_a_shutdown_run_or_are_refused),
 	CASE(destroy_joins_threads_still_being_created),
@@ -183,5 +274,7 @@ const struct test_case race_cases[] = {
 	CASE(pending_submit_has_its_writes_seen),
 	CASE(refused_task_never_looks_pending),
 	CASE(racing_submitters_get_exactly_the_room_there_is),
+	CASE(flush_racing_the_end_of_an_awaited_callback_returns),
+	CASE(cancel_racing_a_timer_wins_or_loses),
 	{}
 };

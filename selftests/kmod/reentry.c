@@ -3,8 +3,6 @@
  * One task's callbacks never overlap, and the task is theirs to reuse.
  * job.c reports any overlap, so these cases only have to invite one.
  */
-#include <linux/poison.h>
-
 #include "test.h"
 
 /* Resubmits a job that is held in a callback, and sees that the next one waits. */
@@ -204,18 +202,17 @@ static void new_task_at_an_old_address_does_not_wait(void)
 	SETTLES(reborn->pool, "completed=2");
 }
 
-/* Stands in for kfree(): a later write shows, and a later read finds bad pointers. */
-static void poison(struct kpool_task *task)
+static void poison_on_run(struct kpool_task *task)
 {
-	memset(task, POISON_FREE, sizeof(*task));
+	poison(task, sizeof(*task));
 }
 
 static void poison_on_drop(struct kpool_task *task, int reason)
 {
-	poison(task);
+	poison_on_run(task);
 }
 
-DEFINE_KPOOL_TASK_TYPE(poison_type, "poison", poison, poison_on_drop);
+DEFINE_KPOOL_TASK_TYPE(poison_type, "poison", poison_on_run, poison_on_drop);
 
 static void pool_leaves_the_task_alone_once_a_callback_starts(void)
 {
@@ -231,7 +228,7 @@ static void pool_leaves_the_task_alone_once_a_callback_starts(void)
 	CHECK_EQ(kpool_submit(pool, &tasks[2], KPOOL_MAY_RUN), KPOOL_RAN);
 	release_all();
 	destroy_pool(pool);
-	CHECK(!memchr_inv(tasks, POISON_FREE, 3 * sizeof(*tasks)));
+	CHECK(is_poisoned(tasks, 3 * sizeof(*tasks)));
 }
 
 const struct test_case reentry_cases[] = {

@@ -2,19 +2,16 @@
 /*
  * Everything at once, on a few tasks so that it collides: submits from hard
  * IRQs, softirqs, threads and callbacks, against cancels, flushes, changes of
- * every setting and at last a shutdown. job.c checks for overlaps and that each
- * accepted submit ends once; this file checks the waits and the figures.
+ * every setting and at last a shutdown. The jobs are checked for overlaps, and
+ * that each accepted submit ends once. The storm_*.c files act on the tasks.
  */
 #include <linux/hrtimer.h>
 
-#include "test.h"
-
-#define JOBS		32
-#define ROUNDS		3
+#include "storm.h"
 
 /* A round lasts until it has done this much of each, however slow the machine. */
 #define LEAST_CHANGES	60
-#define LEAST_FLUSHES	10
+#define LEAST_WAITS	10
 #define LEAST_TICKS	200
 #define LEAST_RUNS	2000
 
@@ -23,25 +20,28 @@ struct ticker {
 	atomic_t ticks;
 };
 
-static struct storm {
-	struct kpool *pool;
-	struct job *jobs;
-	struct ticker hard, soft;
-	bool calm;
+struct storm *storm;
+static struct ticker hard_ticker, soft_ticker;
+static atomic_t changes, waits[2];
 
-	atomic_t results[KPOOL_DISCARDED + 1];
-	atomic_t errors, found_full;
-	atomic_t changes, flushes;
-} *storm;
-
-static unsigned int roll(unsigned int sides)
+unsigned int roll(unsigned int sides)
 {
 	return any_u32() % sides;
 }
 
-static struct job *any_job(void)
+struct job *any_job(void)
 {
-	return &storm->jobs[roll(JOBS)];
+	return &storm->jobs[roll(STORM_JOBS)];
+}
+
+atomic_t *mark_of(struct job *job)
+{
+	return &storm->marks[job - storm->jobs];
+}
+
+unsigned int any_flags(unsigned int allowed)
+{
+	return (any_u32() & allowed) | (roll(16) ? 0 : KPOOL_NOFAIL);
 }
 
 static bool is_calm(void)
@@ -68,33 +68,38 @@ static bool result_is_allowed(int result, struct job *job, unsigned int flags)
 	case -EDEADLK:
 		return may_fail && flags & KPOOL_MAY_SLEEP;
 	case -ESHUTDOWN:
+		/* Timed tasks are refused just before the state changes. */
+		if (job->kind & (DELAYED | PERIODIC))
+			return READ_ONCE(storm->closing);
 		return figures(storm->pool).state != KPOOL_STATE_RUNNING;
 	default:
 		return false;
 	}
 }
 
-/* Submits any job with any of the flags in @allowed. */
-static void submit_any(unsigned int allowed)
+void check_result(int result, struct job *job, unsigned int flags)
 {
-	unsigned int flags = (any_u32() & allowed) | (roll(16) ? 0 : KPOOL_NOFAIL);
-	struct job *job = any_job();
-	int result = submit(job, flags);
-
-	if (!result_is_allowed(result, job, flags)) {
+	if (!result_is_allowed(result, job, flags))
 		fault("a submit with flags %#x returned %d", flags, result);
-		return;
-	}
-	atomic_inc(result < 0 ? &storm->errors : &storm->results[result]);
+	if (result < 0)
+		atomic_inc(&storm->errors);
+	if (result == KPOOL_RAN)
+		atomic_inc(&storm->ran);
 	if (result > KPOOL_PENDING || result == -EBUSY || result == -ETIMEDOUT ||
 	    result == -EDEADLK)
 		atomic_inc(&storm->found_full);
 }
 
+void check_waited(const char *what, struct job *job, int accepted)
+{
+	if (!has_settled(job, accepted))
+		fault("%s returned before all of %d submits were over", what, accepted);
+}
+
 static void job_body(struct job *job)
 {
 	if (!roll(4))
-		submit_any(KPOOL_MAY_SLEEP | KPOOL_MAY_RUN);
+		storm->kind->offer(MAY_ANYTHING);
 	if (!roll(16))
 		usleep_range(50, 100);
 	else
@@ -107,8 +112,8 @@ static enum hrtimer_restart tick(struct hrtimer *timer)
 	int i;
 
 	for (i = 0; i < 4; i++)
-		submit_any(0);
-	cancel(any_job());
+		storm->kind->offer(0);
+	storm->kind->withdraw();
 	atomic_inc(&ticker->ticks);
 	/* From now, so that a slow CPU is left time for anything else. */
 	hrtimer_set_expires(timer, ktime_add_us(ktime_get(), 200 + roll(400)));
@@ -124,6 +129,7 @@ static void stop_ticker(void *arg)
 
 static void start_ticker(struct ticker *ticker, enum hrtimer_mode mode)
 {
+	atomic_set(&ticker->ticks, 0);
 	hrtimer_init(&ticker->timer, CLOCK_MONOTONIC, mode);
 	ticker->timer.function = tick;
 	defer(stop_ticker, ticker);
@@ -135,38 +141,20 @@ static void act_submit(void)
 	int i;
 
 	for (i = roll(32); i; i--)
-		submit_any(KPOOL_MAY_SLEEP | KPOOL_MAY_RUN);
+		storm->kind->offer(MAY_ANYTHING);
 }
 
-/* @accepted was read before a wait, so at least that many submits must be over. */
-static void check_waited(const char *what, struct job *job, int accepted)
+static void act_first_wait(void)
 {
-	int over = atomic_read(&job->ended) + atomic_read(&job->cancels);
-
-	if (over < accepted)
-		fault("%s returned with %d of %d submits over", what, over, accepted);
+	storm->kind->waits[0]();
+	storm->kind->withdraw();
+	atomic_inc(&waits[0]);
 }
 
-static void act_cancel(void)
+static void act_second_wait(void)
 {
-	struct job *job = any_job();
-	int accepted = atomic_read_acquire(&job->accepted);
-
-	cancel_sync(job);
-	check_waited("cancel_sync", job, accepted);
-	cancel(any_job());
-}
-
-static void act_flush(void)
-{
-	int accepted[JOBS], i;
-
-	for (i = 0; i < JOBS; i++)
-		accepted[i] = atomic_read_acquire(&storm->jobs[i].accepted);
-	kpool_flush(storm->pool);
-	for (i = 0; i < JOBS; i++)
-		check_waited("flush", &storm->jobs[i], accepted[i]);
-	atomic_inc(&storm->flushes);
+	storm->kind->waits[1]();
+	atomic_inc(&waits[1]);
 }
 
 static void act_change(void)
@@ -182,7 +170,7 @@ static void act_change(void)
 	change.queue_limit = change.queue_capacity + roll(2);
 	change.keepalive_ms = roll(3) * roll(10);
 	change.core_timeout = change.keepalive_ms && roll(2);
-	change.growth = roll(KPOOL_GROWTH_WORKERS_FIRST + 1);
+	change.growth = roll(KPOOL_GROWTH_AUTO + 1);
 	change.reject_policy = roll(KPOOL_POLICY_CUSTOM + 1);
 	change.block_timeout_ms = roll(3);
 	change.queue_timeout_ms = roll(2);
@@ -195,7 +183,7 @@ static void act_change(void)
 		fault("a valid change returned %d", err);
 	if (!roll(8))
 		kpool_prestart(storm->pool);
-	atomic_inc(&storm->changes);
+	atomic_inc(&changes);
 	usleep_range(1000, 3000);
 }
 
@@ -204,15 +192,16 @@ static void act_read(void)
 	struct kpool_stats stats = figures(storm->pool);
 
 	/* One that had wrapped would be far above these. */
-	if (stats.workers > 6 || stats.active > 6 || stats.queued > JOBS)
-		fault("workers=%llu active=%llu queued=%llu", stats.workers, stats.active,
-		      stats.queued);
+	if (stats.workers > 6 || stats.active > 6 || stats.queued > STORM_JOBS ||
+	    stats.scheduled > STORM_JOBS)
+		fault("workers=%llu active=%llu queued=%llu scheduled=%llu", stats.workers,
+		      stats.active, stats.queued, stats.scheduled);
 	usleep_range(500, 1000);
 }
 
 static void (*const acts[])(void) = {
-	act_submit, act_submit, act_submit, act_cancel, act_cancel,
-	act_flush, act_flush, act_change, act_read,
+	act_submit, act_submit, act_submit, act_first_wait, act_first_wait,
+	act_second_wait, act_second_wait, act_change, act_read,
 };
 
 static int keep_acting(struct call *call)
@@ -230,97 +219,62 @@ static enum kpool_policy any_policy(struct kpool *pool, struct kpool_task *task,
 	return roll(KPOOL_POLICY_CUSTOM);
 }
 
-static void check_figures(void)
-{
-	struct kpool_stats stats = figures(storm->pool);
-	int ran = atomic_read(&storm->results[KPOOL_RAN]);
-	int accepted = 0, runs = 0, drops = 0, cancels = 0;
-	struct job *job;
-
-	for (job = storm->jobs; job < storm->jobs + JOBS; job++) {
-		accepted += atomic_read(&job->accepted);
-		runs += atomic_read(&job->runs);
-		drops += atomic_read(&job->drops);
-		cancels += atomic_read(&job->cancels);
-	}
-	CHECK_EQ(stats.submitted, accepted + atomic_read(&storm->errors));
-	CHECK_EQ(stats.rejected, atomic_read(&storm->errors));
-	CHECK_EQ(stats.completed, runs - ran);
-	CHECK_EQ(stats.caller_ran, ran);
-	CHECK_EQ(stats.dropped, drops);
-	CHECK_EQ(stats.cancelled, cancels);
-	/* A submit that found the pool full may also end as KPOOL_QUEUED. */
-	CHECK(stats.saturated >= atomic_read(&storm->found_full));
-	SETTLES(storm->pool, "workers=0 active=0 queued=0");
-	report("%d runs, %d by callers, %d drops, %d cancels, %d errors\n",
-	       runs, ran, drops, cancels, atomic_read(&storm->errors));
-}
-
-static void prepare_storm(unsigned int pool_flags)
+static void prepare_storm(const struct storm_kind *kind, unsigned int pool_flags)
 {
 	struct kpool_config config;
 	int i;
 
 	storm = case_alloc(sizeof(*storm));
+	storm->kind = kind;
 	kpool_config_init(&config);
 	config.flags = pool_flags;
 	config.reject = any_policy;
 	storm->pool = new_pool_with(&config, "core_workers=2 max_workers=4 queue_capacity=4");
-	storm->jobs = new_jobs(storm->pool, JOBS, DROPPABLE);
-	for (i = 0; i < JOBS; i++) {
+	storm->jobs = new_jobs(storm->pool, STORM_JOBS, kind->job_kind | DROPPABLE);
+	for (i = 0; i < STORM_JOBS; i++) {
 		if (i % 4 == 0)
-			set_job_kind(&storm->jobs[i], PLAIN);
+			set_job_kind(&storm->jobs[i], kind->job_kind);
 		storm->jobs[i].body = job_body;
 	}
+	atomic_set(&changes, 0);
+	memset(waits, 0, sizeof(waits));
+	if (kind->begin)
+		kind->begin();
 }
 
-static void run_storm(int (*close)(struct kpool *pool), unsigned int pool_flags)
+void run_storm(const struct storm_kind *kind, int (*close)(struct kpool *pool),
+	       unsigned int pool_flags)
 {
 	struct call *calls[ARRAY_SIZE(acts)];
 	int i;
 
-	prepare_storm(pool_flags);
-	start_ticker(&storm->hard, HRTIMER_MODE_REL_HARD);
-	start_ticker(&storm->soft, HRTIMER_MODE_REL_SOFT);
+	prepare_storm(kind, pool_flags);
+	start_ticker(&hard_ticker, HRTIMER_MODE_REL_HARD);
+	start_ticker(&soft_ticker, HRTIMER_MODE_REL_SOFT);
 	for (i = 0; i < ARRAY_SIZE(acts); i++)
 		calls[i] = start_call(keep_acting, NULL, i);
 
-	AWAIT(atomic_read(&storm->changes) >= LEAST_CHANGES);
-	AWAIT(atomic_read(&storm->flushes) >= LEAST_FLUSHES);
-	AWAIT(atomic_read(&storm->hard.ticks) >= LEAST_TICKS);
-	AWAIT(atomic_read(&storm->soft.ticks) >= LEAST_TICKS);
+	AWAIT(atomic_read(&changes) >= LEAST_CHANGES);
+	AWAIT(atomic_read(&waits[0]) >= LEAST_WAITS && atomic_read(&waits[1]) >= LEAST_WAITS);
+	AWAIT(atomic_read(&hard_ticker.ticks) >= LEAST_TICKS);
+	AWAIT(atomic_read(&soft_ticker.ticks) >= LEAST_TICKS);
 	AWAIT(figures(storm->pool).completed >= LEAST_RUNS);
+	WRITE_ONCE(storm->closing, true);
 	CHECK_EQ(close(storm->pool), 0);
 	CHECK_EQ(kpool_await_termination(storm->pool, PATIENCE), 0);
 
 	WRITE_ONCE(storm->calm, true);
-	stop_ticker(&storm->hard);
-	stop_ticker(&storm->soft);
+	stop_ticker(&hard_ticker);
+	stop_ticker(&soft_ticker);
 	for (i = 0; i < ARRAY_SIZE(acts); i++)
 		result_of(calls[i]);
-	check_figures();
+	SETTLES(storm->pool, "workers=0 active=0 queued=0 scheduled=0");
+	if (kind->end)
+		kind->end();
 }
 
-static void run_storms(int (*close)(struct kpool *pool))
+void run_storms(const struct storm_kind *kind)
 {
-	int i;
-
-	for (i = 0; i < ROUNDS; i++)
-		run_storm(close, i % 2 ? KPOOL_RECLAIM : 0);
+	run_storm(kind, kpool_shutdown, KPOOL_RECLAIM);
+	run_storm(kind, kpool_shutdown_now, 0);
 }
-
-static void every_task_ends_once_through_a_shutdown(void)
-{
-	run_storms(kpool_shutdown);
-}
-
-static void every_task_ends_once_through_a_stop(void)
-{
-	run_storms(kpool_shutdown_now);
-}
-
-const struct test_case storm_cases[] = {
-	CASE(every_task_ends_once_through_a_shutdown),
-	CASE(every_task_ends_once_through_a_stop),
-	{}
-};

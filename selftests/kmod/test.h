@@ -34,11 +34,15 @@ struct test_case {
 extern const struct test_case create_cases[], admission_cases[], resize_cases[],
 	policy_cases[], block_cases[], drop_cases[], cancel_cases[], reentry_cases[],
 	move_cases[], state_cases[], race_cases[], storm_cases[], trace_cases[], slow_cases[],
-	scene_cases[];
+	scene_cases[], future_cases[], failure_cases[], group_cases[], batch_cases[],
+	delayed_cases[], periodic_cases[], closing_cases[], hook_cases[], ordered_cases[],
+	freeze_cases[], grow_cases[];
 
 /* What was written to the case's file, less the white space around it. */
 char *case_input(void);
 bool in_case_thread(void);
+/* Whoever wrote to that file is asleep, in a way that lets the system freeze. */
+bool case_writer_sleeps(void);
 /* The case has ended: whatever still waits or loops on its behalf should not. */
 bool case_is_over(void);
 /* Zeroed, and freed after everything else. */
@@ -75,6 +79,9 @@ bool has_lasted(ktime_t since, unsigned int ms);
 /* Unlike get_random_u32(), this works in a hard interrupt on PREEMPT_RT. */
 u32 any_u32(void);
 void spin_up_to_us(unsigned int us);
+/* Stands in for kfree(), so that a later write shows, and a later read goes wrong. */
+void poison(void *memory, size_t size);
+bool is_poisoned(const void *memory, size_t size);
 
 struct census {
 	unsigned int threads;
@@ -103,9 +110,11 @@ bool all_quiet(void);
 void parse_settings(struct kpool_config *config, const char *settings);
 /* Returns what kpool_create() does. */
 struct kpool *try_pool(const char *name, const struct kpool_config *config);
+int creation_error(const char *name, unsigned int flags, const char *settings);
 /* The pools of a case are named test0, test1 and so on. */
 struct kpool *new_pool_with(struct kpool_config *config, const char *settings);
 struct kpool *new_pool(const char *settings);
+struct kpool *flagged_pool(unsigned int flags, const char *settings);
 /* Has one worker, kept busy by a HELD job. */
 struct kpool *busy_pool_with(struct kpool_config *config, const char *settings);
 struct kpool *busy_pool(const char *settings);
@@ -126,10 +135,22 @@ enum job_kind {
 	HELD_DROP = BIT(2),
 	/* A signal ends that wait too. */
 	WAKEABLE = BIT(3),
+	/* Not a bare task. The last two are timed tasks. */
+	FUTURE = BIT(4),
+	DELAYED = BIT(5),
+	PERIODIC = BIT(6),
 };
 
+#define MAY_ANYTHING	(KPOOL_MAY_SLEEP | KPOOL_MAY_RUN)
+/* A delay that no case outlasts. */
+#define FAR_OFF		(3600 * HZ)
+
 struct job {
-	struct kpool_task task;
+	union {
+		struct kpool_task task;
+		struct kpool_future future;
+		struct kpool_timed timed;
+	};
 	struct kpool *pool;
 	struct list_head link;
 	unsigned int kind;
@@ -141,21 +162,28 @@ struct job {
 	unsigned int flags;
 	int result;
 
+	/* Of a future. */
+	int value;		/* what its callback returns */
+	int refusal;		/* what its submit was refused with */
+	bool grouped;		/* so it can be cancelled off the books */
+
 	atomic_t accepted;	/* submits that promised an outcome of their own */
 	atomic_t runs;		/* started */
 	atomic_t drops;		/* started */
 	atomic_t ended;		/* callbacks that have returned */
+	atomic_t farewells;	/* of those, drops with -ESHUTDOWN */
 	atomic_t cancels;	/* successful, or still under way */
 	atomic_t inside;
 
 	/* As of the latest callback. */
 	int order;		/* rises with each one that starts */
+	unsigned long started;	/* in jiffies */
 	int reason;
 	pid_t pid;
 	bool told_to_stop;
 };
 
-/* The plural forms return an array. The add_ forms also submit, with flags 0. */
+/* The plural forms return an array. The add_ forms also submit(), with flags 0. */
 struct job *new_jobs(struct kpool *pool, int count, unsigned int kind);
 struct job *new_job(struct kpool *pool, unsigned int kind);
 struct job *add_jobs(struct kpool *pool, int count, unsigned int kind);
@@ -163,11 +191,6 @@ struct job *add_job(struct kpool *pool, unsigned int kind);
 void set_job_kind(struct job *job, unsigned int kind);
 /* Makes @job's callbacks submit @peer, and keep the answer in @job->result. */
 void chain(struct job *job, struct job *peer, unsigned int flags);
-
-/* As their kpool_ namesakes, but keeping the books that the audit checks. */
-int submit(struct job *job, unsigned int flags);
-bool cancel(struct job *job);
-bool cancel_sync(struct job *job);
 
 void release(struct job *job);
 /* Releases the oldest job that is waiting in its run. */
@@ -183,6 +206,24 @@ bool was_dropped(struct job *job, int reason);
 /* Each accepted submit must have had exactly one outcome. Forgets the jobs. */
 void audit_jobs(void);
 
+/* books.c: kpool's calls for each kind of job, keeping the books that the audit checks */
+
+/* Makes a timed job due now. A periodic one then has its next run FAR_OFF. */
+int submit(struct job *job, unsigned int flags);
+bool cancel(struct job *job);
+bool cancel_sync(struct job *job);
+int submit_batch(struct kpool *pool, struct kpool_task **tasks, int *results, int count,
+		 unsigned int flags);
+int delay_job(struct job *job, unsigned long delay);
+int retime_job(struct job *job, unsigned long delay);
+int repeat_at_rate(struct job *job, unsigned long delay, unsigned long period);
+int repeat_with_pause(struct job *job, unsigned long delay, unsigned long pause);
+void join_group(struct job *job, struct kpool_group *group);
+/* At least this many of its accepted submits have had their outcome. */
+bool has_settled(struct job *job, int accepted);
+/* Nothing may be under way on @job. Its pool may be gone. */
+void audit_job(struct job *job);
+
 /* call.c: a call that may block, made from another thread */
 
 struct call {
@@ -195,6 +236,10 @@ struct call {
 };
 
 struct call *start_call(int (*fn)(struct call *call), void *arg, unsigned int flags);
+/* Makes the call in a hard interrupt instead, and returns its result. */
+int in_hard_irq(int (*fn)(struct call *call), void *arg);
+int call_submit(struct call *call);
+int call_cancel(struct call *call);
 struct call *start_submit(struct job *job, unsigned int flags);
 struct call *start_cancel_sync(struct job *job);
 struct call *start_flush(struct kpool *pool);
@@ -205,5 +250,6 @@ struct call *blocked_submit(struct job *job, unsigned int flags);
 bool blocks(struct call *call);
 int result_of(struct call *call);
 void interrupt(struct call *call);
+void kill_call(struct call *call);
 
 #endif /* _KPOOL_TEST_H */
