@@ -136,7 +136,6 @@ static void kpool_set_limits(struct kpool *pool)
 
 	pool->released_seen = pool->released;
 	pool->queue_mark = max_t(unsigned long, pool->queue_mark, kpool_queued(pool));
-	pool->peak_queued = max(pool->peak_queued, pool->queue_mark);
 	pool->admit_limit = guarded || !pool->watch.on || kpool_held(pool) ? 0 : kpool_room(pool);
 	if (unlikely(kpool_grower_on_call(pool)))
 		pool->admit_limit = min(pool->admit_limit, pool->workers);

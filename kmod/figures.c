@@ -37,7 +37,7 @@ void kpool_read_stats(struct kpool *pool, struct kpool_stats *stats)
 		.queued = kpool_queued(pool),
 		.scheduled = READ_ONCE(pool->scheduled),
 		.peak_workers = pool->peak_workers,
-		.peak_queued = pool->peak_queued,
+		.peak_queued = max(pool->peak_queued, pool->queue_mark),
 		.submitted = pool->tickets + pool->rejected,
 		.completed = pool->completed,
 		.rejected = pool->rejected,

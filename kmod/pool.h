@@ -99,7 +99,7 @@ struct kpool {
 	struct task_struct *wake;	/* S: for whoever unlocks to wake */
 	struct kpool_worker *searcher;	/* B: idle, but polling the queue */
 	unsigned int admit_limit;	/* B: below it, a submit only queues */
-	unsigned int peak_queued;	/* S */
+	unsigned int peak_queued;	/* S: the highest @queue_mark before this one */
 	unsigned int queue_mark;	/* S: a queue up to this long needs no noting */
 
 	/* All that a worker writes between two tasks, histograms aside. */

@@ -8,7 +8,7 @@
 /*
  * Every task takes two locks, and x86 calls out of line for each lock and unlock.
  * These are the same functions inlined, as other architectures build them, which
- * saves a tenth of an empty task.
+ * saves a tenth of an empty task. Their callers need __flatten to keep it so.
  */
 #if defined(CONFIG_X86) && defined(CONFIG_SMP) && !defined(CONFIG_DEBUG_SPINLOCK)
 #define kpool_spin_lock(lock)		__raw_spin_lock_irqsave(lock)

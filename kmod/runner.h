@@ -136,7 +136,7 @@ static __always_inline void kpool_runner_begin(struct kpool *pool,
 
 static __always_inline void kpool_runner_run(struct kpool *pool, struct kpool_runner *runner)
 {
-	trace_kpool_start(pool->name, runner->name->name, runner->ticket, runner->wait_ns);
+	kpool_trace(kpool_start, pool->name, runner->name->name, runner->ticket, runner->wait_ns);
 	runner->type->run(runner->task);
 }
 
@@ -177,7 +177,7 @@ static __always_inline bool kpool_runner_end(struct kpool *pool,
 		return false;
 	}
 	kpool_count_run(runner->times, runner->wait_ns, run_ns);
-	trace_kpool_end(pool->name, runner->name->name, runner->ticket, run_ns);
+	kpool_trace(kpool_end, pool->name, runner->name->name, runner->ticket, run_ns);
 	return true;
 }
 

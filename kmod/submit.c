@@ -49,7 +49,7 @@ static __always_inline bool __kpool_enqueue(struct kpool *pool,
 	task->ticket = ++pool->tickets;
 	task->queued_ns = now;
 	kpool_inbox_push(pool, task);
-	trace_kpool_submit(pool->name, task->type->name, task->ticket);
+	kpool_trace(kpool_submit, pool->name, task->type->name, task->ticket);
 	return true;
 }
 
@@ -98,7 +98,7 @@ static bool kpool_submit_near_limit(struct kpool *pool, struct kpool_task *task,
 
 	if (unfinished >= pool->quiet_limit) {
 		pool->quiet_limit++;
-		pool->peak_queued = max(pool->peak_queued, ++pool->queue_mark);
+		pool->queue_mark++;
 	}
 	return true;
 }
@@ -131,7 +131,7 @@ static __always_inline unsigned int kpool_submit_fast(struct kpool *pool,
 	return queued;
 }
 
-int kpool_submit(struct kpool *pool, struct kpool_task *task, unsigned int flags)
+__flatten int kpool_submit(struct kpool *pool, struct kpool_task *task, unsigned int flags)
 {
 	/* Under every policy, so that a wrong flag shows before one needs it. */
 	might_sleep_if(flags & (KPOOL_MAY_SLEEP | KPOOL_MAY_RUN));
@@ -144,8 +144,8 @@ int kpool_submit(struct kpool *pool, struct kpool_task *task, unsigned int flags
 }
 EXPORT_SYMBOL_GPL(kpool_submit);
 
-unsigned int kpool_submit_batch(struct kpool *pool, struct kpool_task *const *tasks, int *results,
-				unsigned int count, unsigned int flags)
+__flatten unsigned int kpool_submit_batch(struct kpool *pool, struct kpool_task *const *tasks,
+					  int *results, unsigned int count, unsigned int flags)
 {
 	unsigned int done = 0, taken = count, stretch, queued;
 

@@ -214,7 +214,7 @@ static __always_inline int __kpool_schedule(struct kpool_timed *timed, unsigned 
 	return ret;
 }
 
-int kpool_schedule(struct kpool_timed *timed, unsigned long delay)
+__flatten int kpool_schedule(struct kpool_timed *timed, unsigned long delay)
 {
 	return __kpool_schedule(timed, delay, 0, false);
 }
@@ -286,7 +286,7 @@ bool kpool_timed_pending(struct kpool_timed *timed)
 }
 EXPORT_SYMBOL_GPL(kpool_timed_pending);
 
-bool kpool_timed_cancel(struct kpool_timed *timed)
+__flatten bool kpool_timed_cancel(struct kpool_timed *timed)
 {
 	struct kpool *pool = timed->pool;
 	unsigned long flags = kpool_spin_lock(&pool->timed_lock);

@@ -10,6 +10,13 @@
 
 #include <kpool_netlink.h>
 
+/* For the fast paths, where the compiler would load the arguments in any case. */
+#define kpool_trace(event, ...)				\
+	do {						\
+		if (trace_##event##_enabled())		\
+			trace_##event(__VA_ARGS__);	\
+	} while (0)
+
 #define KPOOL_TRACE_POOL	__array(char, pool, KPOOL_NAME_MAX + 1)
 #define KPOOL_TRACE_TASK	__array(char, task, KPOOL_TASK_NAME_MAX + 1)
 #define kpool_trace_copy(field)	strscpy_pad(__entry->field, field, sizeof(__entry->field))

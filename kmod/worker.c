@@ -221,7 +221,7 @@ static noinline unsigned long kpool_worker_contend(struct kpool_worker *worker, 
 }
 
 /* Runs tasks, from the one just begun, for as long as run_lock alone will do. */
-static noinline void kpool_worker_run(struct kpool_worker *worker)
+static noinline __flatten void kpool_worker_run(struct kpool_worker *worker)
 {
 	struct kpool_runner *runner = &worker->runner;
 	struct kpool *pool = worker->pool;

@@ -40,7 +40,7 @@ static const struct command_option tasks_options[] = {
 
 static const struct command_option top_options[] = {
 	{ OPT_INTERVAL, "interval", "TIME", "the time between frames instead of 1s" },
-	{ OPT_COUNT, "count", "N", "end after N frames" },
+	{ OPT_COUNT, "count", "N", "print N plain frames, and end" },
 	{ OPT_SORT, "sort", "COLUMN", "order the pools by this column" },
 	{}
 };

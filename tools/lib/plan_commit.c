@@ -2,7 +2,6 @@
 /* Carries a plan out, while others may be changing the same pools. */
 #include <errno.h>
 
-#include "log.h"
 #include "plan.h"
 
 /* How often a pool may come or go under one step. */
