@@ -6,7 +6,7 @@ KERNEL ?= 6.12
 GUEST := selftests/guest
 
 .PHONY: all modules kpoolctl demo test shell bench lint uapi clean help
-.PHONY: guest-packages lint-packages
+.PHONY: test-ports bench-ports guest-packages lint-packages ports-packages
 
 all: modules kpoolctl
 
@@ -18,7 +18,7 @@ modules:
 kpoolctl:
 	$(MAKE) -C tools/kpoolctl
 
-guest-packages lint-packages:
+guest-packages lint-packages ports-packages:
 	@$(GUEST)/packages $(@:-packages=)
 
 demo: guest-packages
@@ -35,6 +35,14 @@ shell: guest-packages
 
 bench: guest-packages
 	@selftests/bench/run
+
+test-ports: ports-packages
+	@$(GUEST)/build 6.12 kmod kpoolctl ports
+	@selftests/run --no-build selftests/ports/*.sh
+
+bench-ports: ports-packages
+	@$(GUEST)/build 6.12 kmod ports
+	@$(GUEST)/run --timeout 3600 -- selftests/ports/measure $(ROUNDS) </dev/null
 
 lint: lint-packages
 	@selftests/lint $(CHECKS)
@@ -58,5 +66,7 @@ help:
 	@echo 'make test         run the tests; TESTS="FILE[:TEST]..." picks some'
 	@echo 'make shell        a root shell with the modules loaded; KERNEL=6.1 for that one'
 	@echo 'make bench        compare with workqueues and kthread_worker'
+	@echo 'make test-ports   move loop, dm-delay and dm-crypt to kpool, and test them'
+	@echo 'make bench-ports  compare those with the stock drivers; ROUNDS=5'
 	@echo 'make lint         run the static checks; CHECKS="NAME..." picks some'
 	@echo 'make uapi         regenerate uapi/kpool_netlink.h from uapi/kpool.yaml'
