@@ -10,6 +10,8 @@
 MODULES=(kpool dm-mod)
 POLICIES=(abort caller_runs discard discard_oldest block)
 TIME_LIMIT=120
+# For expect_pool: only KPOOL_RECLAIM gives a pool a worker before its first task.
+RECLAIM='.submitted == 0 and .workers == 1'
 
 pool='' device=''
 
@@ -32,7 +34,7 @@ find_pool()
 	# shellcheck disable=SC2206
 	local found=("$POOLS"/$1)
 
-	[[ ${#found[@]} == 1 && -d ${found[0]} ]] || fail "not one pool $1: $(ls "$POOLS")"
+	[[ ${#found[@]} == 1 && -e ${found[0]}/state ]] || fail "not one pool $1: $(ls "$POOLS")"
 	pool=${found[0]##*/}
 }
 

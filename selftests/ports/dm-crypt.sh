@@ -31,7 +31,7 @@ test_each_request_is_a_task_and_stock_reads_the_data()
 {
 	unlock
 	find_pool 'kcryptd-*'
-	expect_pool '.module == "dm_crypt" and .flags == ["reclaim"] and .nice == 0'
+	expect_pool ".module == \"dm_crypt\" and .nice == 0 and $RECLAIM"
 	dd if=/bin/bash of=$DEV bs=4k count=100 oflag=direct status=none
 	dd if=$DEV bs=4k count=100 iflag=direct status=none | cmp -n 400k /bin/bash
 	wait_for stat_is "$pool" completed 200

@@ -23,7 +23,7 @@ test_io_is_delayed_and_goes_through_the_pool()
 {
 	local start=${EPOCHREALTIME/./}
 
-	expect_pool '.module == "dm_delay" and .flags == ["reclaim"]'
+	expect_pool ".module == \"dm_delay\" and $RECLAIM"
 	dd if=/bin/bash of=$DEV bs=4k count=10 oflag=direct status=none
 	((${EPOCHREALTIME/./} - start >= 10 * 45000)) || fail "the writes were not delayed"
 	wait_for passed completed 9

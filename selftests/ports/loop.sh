@@ -12,8 +12,11 @@ GROUP=/sys/fs/cgroup/ports
 
 setup()
 {
+	local disk
+
 	load_port loop
-	make_loop device
+	make_loop disk
+	device=$disk
 	find_pool "${device##*/}"
 }
 
@@ -21,12 +24,14 @@ test_io_goes_through_the_pool()
 {
 	local completed
 
-	expect_pool '.module == "loop" and .flags == ["freezable"] and .growth == "auto"'
+	expect_pool '.module == "loop" and .max_workers == 256 and .growth == "auto"'
+	# User space cannot read a pool's flags.
+	grep -q 'flags = KPOOL_FREEZABLE;' "$KPOOL_BUILD/ports/loop.c"
 	wait_for settled
 	completed=$(stat_of "$pool" completed)
 	dd if=/bin/bash of="$device" bs=4k count=16 oflag=direct status=none
 	wait_for passed completed "$completed"
-	cmp -n 64k /bin/bash "$SCRATCH/device.img"
+	cmp -n 64k /bin/bash "$SCRATCH/disk.img"
 	expect_eq "$(tasks_run)" "loop loop_rootcg_workfn"
 }
 

@@ -28,12 +28,14 @@ add_cases same_before_and_after "${cases[@]}"
 test_flags_and_limits_carry_over()
 {
 	load_port sample_ported
-	pool=sample_ordered expect_pool '.flags == ["freezable", "ordered"]'
-	pool=sample expect_pool '.flags == [] and .max_workers == 3'
-	pool=sample.2 expect_pool ".flags == [\"reclaim\"] and .max_workers == 2 * $(nproc)"
+	pool=sample expect_pool '.workers == 0 and .max_workers == 3'
+	pool=sample.2 expect_pool "$RECLAIM and .max_workers == 2 * $(nproc)"
 	pool=sample_7 expect_pool '.nice == -20 and .max_workers == 256 and .growth == "auto"'
 	find_pool 'a_name_that_is_longer_*'
-	expect_pool '.flags == ["reclaim", "ordered"] and (.name | length) == 48'
+	expect_pool "$RECLAIM and (.name | length) == 48"
+	for pool in "$pool" sample_ordered; do
+		expect_fail 2 'ordered pool' kpoolctl set "$pool" max_workers=2
+	done
 }
 
 test_unsafe_calls_are_left_and_reported()
