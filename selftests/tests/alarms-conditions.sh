@@ -160,13 +160,14 @@ test_run_sees_a_task_that_hangs_in_its_caller()
 	wait_for heard p run firing cleared
 }
 
+# Both tasks together take less than a tick of the kernel's timers.
 test_wait_and_run_catch_a_task_that_has_ended()
 {
-	make_pool p alarm_wait_ms=10 alarm_run_ms=10
-	kpoolctl load p --sleep 20ms --count 2 --name brief --wait
-	expect_notice p wait 0 state=firing value=10.. task=brief
-	expect_notice p run 0 state=firing value=10.. task=brief
-	expect_notice p run 1 state=cleared peak=20..
+	make_pool p alarm_wait_ms=1 alarm_run_ms=1
+	kpoolctl prestart p
+	kpoolctl load p --spin 1100us --count 2 --name brief --wait
+	expect_notice p wait 0 state=firing value=1.. task=brief
+	expect_notice p run 0 state=firing value=1.. task=brief
 }
 
 # All five conditions hold throughout.

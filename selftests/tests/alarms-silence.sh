@@ -71,7 +71,7 @@ test_silence_hides_nothing_from_the_file_or_a_new_monitor()
 	kpoolctl -j monitor p >"$SCRATCH/late" &
 	defer kill $!
 	wait_for "[[ -s $SCRATCH/late ]]"
-	expect_json "$(<"$SCRATCH/late")" '.kind == "run" and .state == "firing" and .task == "stuck"'
+	expect_json "$(<"$SCRATCH/late")" '[.kind, .state, .task] == ["run", "firing", "stuck"]'
 
 	# A shorter silence applies to the one that has begun.
 	set_setting p alarm_silence_ms 100

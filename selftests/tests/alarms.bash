@@ -110,14 +110,15 @@ read_field()
 # expect_notice POOL KIND INDEX (KEY=VALUE | KEY=LEAST..[MOST])...: waits for it.
 expect_notice()
 {
-	local word want
+	local word want least most
 
 	wait_for "find_notices $1 $2 && ((\${#FOUND[@]} > $3))"
 	for word in "${@:4}"; do
 		read_field "${word%%=*}" "$3"
 		want=${word#*=}
 		if [[ $want =~ ^([0-9]+)\.\.([0-9]*)$ && $FIELD ]]; then
-			((FIELD >= BASH_REMATCH[1] && FIELD <= ${BASH_REMATCH[2]:-FIELD})) && continue
+			least=${BASH_REMATCH[1]} most=${BASH_REMATCH[2]:-$FIELD}
+			((FIELD < least || FIELD > most)) || continue
 		fi
 		[[ $FIELD == "$want" ]] || fail "not $word: ${FOUND[$3]}"
 	done

@@ -54,7 +54,7 @@ test_a_task_is_followed_from_submit_to_end()
 
 test_refusals_and_drops_give_their_reason()
 {
-	local name
+	local name ticket
 
 	start_tracing kpool
 	kpoolctl create p max_workers=1 queue_capacity=1
@@ -73,7 +73,8 @@ test_refusals_and_drops_give_their_reason()
 	expect_event reject 'pool=p task=impatient error=-110'
 	for name in pushed:-16 stopped:-108; do
 		expect_event submit "pool=p task=${name%:*} ticket=([0-9]+)"
-		expect_event drop "pool=p task=${name%:*} ticket=${BASH_REMATCH[1]} reason=${name#*:}"
+		ticket=${BASH_REMATCH[1]}
+		expect_event drop "pool=p task=${name%:*} ticket=$ticket reason=${name#*:}"
 	done
 }
 
