@@ -31,7 +31,7 @@ read_examples()
 	((${#COMMANDS[@]})) || fail "no commands in $*"
 }
 
-# shape_of TEXT: sets SHAPE to its lines, less the spacing and each word with a digit.
+# shape_of TEXT: sets SHAPE to its lines, less what varies: spacing, numbers, quoted names.
 shape_of()
 {
 	local words word line
@@ -40,13 +40,13 @@ shape_of()
 	while read -ra words; do
 		line=''
 		for word in "${words[@]}"; do
-			[[ $word == *[0-9]* ]] && line+=' N' || line+=" $word"
+			[[ $word == @(*[0-9]*|\"*) ]] && line+=' N' || line+=" $word"
 		done
 		SHAPE+=$line$'\n'
 	done <<<"$1"
 }
 
-# looks_like TEXT EXAMPLE: a condition; each line of EXAMPLE is in TEXT, numbers aside.
+# looks_like TEXT EXAMPLE: a condition; each line of EXAMPLE is in TEXT, in its shape.
 looks_like()
 {
 	local actual line
