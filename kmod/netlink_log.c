@@ -14,7 +14,7 @@ struct kpool_nl_log_cursor {
 };
 
 struct kpool_nl_log_dump {
-	struct sk_buff *skb;		/* NULL to find out only if there is a record */
+	struct sk_buff *skb;
 	struct netlink_callback *cb;
 	const struct nlattr *name;	/* of the one pool asked for, or NULL */
 	const struct kpool_record *record;
@@ -72,41 +72,33 @@ static int kpool_nl_dump_record(const struct kpool_record *record, void *data)
 	if (!kpool_rights_cover(kpool_nl_log_cursor(dump->cb)->rights, record->owner) ||
 	    (dump->name && nla_strcmp(dump->name, record->pool)))
 		return 0;
-	if (!dump->skb)
-		return -EMSGSIZE;
 
 	dump->record = record;
 	return kpool_nl_dump_one(dump->skb, dump->cb, KPOOL_CMD_LOG_GET, kpool_nl_fill_record,
 				 dump);
 }
 
-/* Returns -EMSGSIZE if it has left out a record that the reader may see. */
-static int kpool_nl_dump_records(struct sk_buff *skb, struct netlink_callback *cb)
+/* Rights are those of who asks, not of who reads the later parts. */
+int kpool_nl_log_dump_start(struct netlink_callback *cb)
 {
+	kpool_nl_log_cursor(cb)->rights = kpool_rights_of(kpool_nl_file(cb->skb));
+	return 0;
+}
+
+int kpool_nl_log_dump(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct kpool_nl_log_cursor *cursor = kpool_nl_log_cursor(cb);
+	bool first = !cursor->span.last;
 	struct kpool_nl_log_dump dump = {
 		.skb = skb,
 		.cb = cb,
 		.name = nlmsg_find_attr(cb->nlh, GENL_HDRLEN, KPOOL_A_RECORD_POOL),
 	};
+	int err = kpool_log_visit(&cursor->span, kpool_nl_dump_record, &dump);
 
-	return kpool_log_visit(&kpool_nl_log_cursor(cb)->span, kpool_nl_dump_record, &dump);
-}
-
-/* An empty answer would look as if nothing had happened. */
-int kpool_nl_log_dump_start(struct netlink_callback *cb)
-{
-	struct kpool_nl_log_cursor *cursor = kpool_nl_log_cursor(cb);
-
-	*cursor = (struct kpool_nl_log_cursor){ .rights = kpool_rights_of(kpool_nl_file(cb->skb)) };
-	if (cursor->rights.admin || kpool_nl_dump_records(NULL, cb))
-		return 0;
-	return kpool_nl_refuse(cb->extack, -EPERM, NULL,
-			       "the log is for a pool's owner and for CAP_SYS_ADMIN");
-}
-
-int kpool_nl_log_dump(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	int err = kpool_nl_dump_records(skb, cb);
-
+	/* An empty answer would look as if nothing had happened. */
+	if (first && !dump.record && !cursor->rights.admin)
+		return kpool_nl_refuse(cb->extack, -EPERM, NULL,
+				       "the log is for a pool's owner and for CAP_SYS_ADMIN");
 	return err == -EMSGSIZE && skb->len ? skb->len : err;
 }

@@ -137,12 +137,14 @@ int kpool_nl_dump_start(struct netlink_callback *cb, int type)
 	if (!name)
 		return 0;
 
-	pool = kpool_nl_find(name, cb->extack);
-	if (IS_ERR(pool))
-		return PTR_ERR(pool);
-
-	*kpool_nl_cursor(cb) = (struct kpool_nl_cursor){ .id = pool->id, .one_pool = true };
-	kpool_unref(pool);
+	/* A refusal is left to the dump, since on 6.1 its start cannot give a reason. */
+	pool = kpool_find(nla_data(name));
+	*kpool_nl_cursor(cb) = (struct kpool_nl_cursor){
+		.id = pool ? pool->id : 0,
+		.one_pool = true,
+	};
+	if (pool)
+		kpool_unref(pool);
 	return 0;
 }
 
@@ -155,6 +157,9 @@ int kpool_nl_dump_pools(struct sk_buff *skb, struct netlink_callback *cb,
 	unsigned long id = cursor->id;
 	struct kpool *pool;
 	int err = 0;
+
+	if (cursor->one_pool && !id)
+		return kpool_nl_refuse(cb->extack, -ENOENT, NULL, "no such pool");
 
 	for (; !err && (pool = kpool_find_from(&id)); id++) {
 		if (id != cursor->id && !cursor->one_pool)

@@ -68,13 +68,8 @@ int kpool_log_each(struct kpool_client *client, const char *pool,
 		KPOOL_CMD_LOG_GET, put_pool_name, pool, kpool_parse_record, sizeof(record),
 	};
 	struct visitor visitor = { visit, data };
-	int err = kpool_dump_each(client, &request, &record, visit_record, &visitor);
 
-	/* Linux 6.1 cannot give a reason for refusing a dump. */
-	if (err == -EPERM)
-		return kpool_fail(&client->error, EPERM,
-				  "the log is for a pool's owner and for CAP_SYS_ADMIN");
-	return err;
+	return kpool_dump_each(client, &request, &record, visit_record, &visitor);
 }
 
 static void match_change(const struct kpool_record *record, void *data)
