@@ -12,13 +12,7 @@ BOB=1002
 HOSTILE=$'\e[2J\n"\\\x7f\x9b'
 HOSTILE_TEXT='\x1b[2J\x0a"\\x7f\x9b'
 
-# The header's numbers, under names such as pool_set and settings_nice.
-declare -A NUMBERS=()
-while read -r name rest; do
-	[[ $name =~ ^KPOOL_(A|CMD)_([A-Z_]+) ]] || continue
-	[[ $rest == '= 1,' ]] && number=0
-	NUMBERS[${BASH_REMATCH[2],,}]=$((++number))
-done <"$KPOOL_TOP/uapi/kpool_netlink.h"
+read_numbers
 
 # raw WORD...: kpool-raw, with names for numbers.
 raw()

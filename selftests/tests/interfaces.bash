@@ -44,6 +44,19 @@ for key in "${!SAMPLES[@]}"; do
 	SAMPLE_WORDS+=("$key=${SAMPLES[$key]}")
 done
 
+# read_numbers: puts the header's in NUMBERS, under names such as pool_set and settings_nice.
+declare -A NUMBERS=()
+read_numbers()
+{
+	local name rest number
+
+	while read -r name rest; do
+		[[ $name =~ ^KPOOL_(A|CMD)_([A-Z_]+) ]] || continue
+		[[ $rest == '= 1,' ]] && number=0
+		NUMBERS[${BASH_REMATCH[2],,}]=$((++number))
+	done <"$KPOOL_TOP/uapi/kpool_netlink.h"
+}
+
 # expect_files POOL FILE=VALUE...
 expect_files()
 {
@@ -77,6 +90,8 @@ expect_pools()
 # expect_json JSON FILTER [JQ_OPTION...]
 expect_json()
 {
+	# jq passes an empty input.
+	[[ $1 ]] || fail "no JSON for $2"
 	jq -e "${@:3}" "$2" <<<"$1" >/dev/null || fail "not $2: $1"
 }
 

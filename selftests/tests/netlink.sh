@@ -8,14 +8,7 @@ set -u
 # shellcheck source=selftests/tests/interfaces.bash
 . "$(dirname "$0")/interfaces.bash"
 
-# The header's numbers, under names such as pool_set and settings_nice.
-declare -A NUMBERS=()
-while read -r name rest; do
-	[[ $name =~ ^KPOOL_(A|CMD)_([A-Z_]+) ]] || continue
-	[[ $rest == '= 1,' ]] && number=0
-	NUMBERS[${BASH_REMATCH[2],,}]=$((++number))
-done <"$KPOOL_TOP/uapi/kpool_netlink.h"
-
+read_numbers
 P=pool_name:string=p
 
 setup()
