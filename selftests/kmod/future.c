@@ -23,10 +23,17 @@ static int call_wait(struct call *call)
 	return -EINTR;
 }
 
+static void end_future(void *job)
+{
+	cancel(job);
+}
+
 static struct call *waiter_in(struct job *job, enum manner manner)
 {
 	struct call *call = start_call(call_wait, &job->future, manner);
 
+	/* Or a case that failed before its submit would never be rid of the waiter. */
+	defer(end_future, job);
 	CHECK(blocks(call));
 	return call;
 }

@@ -195,13 +195,13 @@ static void every_way_out_calls_the_exit_hook(void)
 	DIARY_READS("SSSEEE");
 
 	SET(pool, "core_workers=1 core_timeout=0");
-	CHECK_EQ(kpool_prestart(pool), 0);
-	DIARY_READS("SSSEEES");
+	add_job(pool, HELD | WAKEABLE);
+	DIARY_READS("SSSEEESB");
 	WRITE_ONCE(diary->held, 'E');
 	CHECK_EQ(kpool_shutdown_now(pool), 0);
-	DIARY_READS("SSSEEESE");
+	DIARY_READS("SSSEEESBAE");
 	WRITE_ONCE(diary->held, 0);
-	DIARY_READS("SSSEEESET");
+	DIARY_READS("SSSEEESBAET");
 }
 
 const struct test_case hook_cases[] = {

@@ -113,6 +113,7 @@ static void order_outlasts_the_worker(void)
 	struct job *jobs = new_jobs(pool, 300, PLAIN);
 	int i;
 
+	SET(pool, "growth=workers_first");
 	for (i = 0; i < 300; i++) {
 		jobs[i].body = run_alone;
 		CHECK_EQ(submit(&jobs[i], 0), KPOOL_QUEUED);
