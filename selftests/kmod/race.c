@@ -176,13 +176,21 @@ static void racing_submitters_get_exactly_the_room_there_is(void)
 	SETTLES(pool, "workers=4 queued=8000 peak_queued=8000 rejected=3996");
 }
 
-static int flush_until_told(struct call *call)
+static struct call *flusher;
+
+static int flush_twice(struct call *call)
 {
-	while (!READ_ONCE(call->flags) && !case_is_over()) {
-		kpool_flush(call->arg);
-		cond_resched();
-	}
+	sched_set_fifo(current);
+	kpool_flush(call->arg);
+	kpool_flush(call->arg);
 	return 0;
+}
+
+/* If its first flush ends too soon, the flusher now preempts what follows the callback. */
+static void draw_flusher_here(struct job *job)
+{
+	if (!atomic_read(&job->ended))
+		set_cpus_allowed_ptr(flusher->thread, cpumask_of(raw_smp_processor_id()));
 }
 
 /* Two pools ask to hear of the callback's end, so that all must be told, which takes time. */
@@ -190,9 +198,9 @@ static void flush_as_it_ends(struct job *job, struct kpool *const others[2])
 {
 	struct kpool *pool = job->pool;
 	struct job *filler = add_job(pool, HELD);
-	struct call *flusher;
 	int i;
 
+	job->body = draw_flusher_here;
 	start_submit(job, KPOOL_MAY_RUN);
 	AWAIT(in_callback(job) && all_quiet());
 	release(filler);
@@ -202,11 +210,10 @@ static void flush_as_it_ends(struct job *job, struct kpool *const others[2])
 		AWAIT(all_quiet());
 		CHECK(i || cancel(job));
 	}
-	flusher = start_call(flush_until_told, pool, false);
+	flusher = start_call(flush_twice, pool, 0);
 	CHECK(blocks(flusher));
 	release(job);
 	AWAIT(atomic_read(&job->ended) == 2);
-	WRITE_ONCE(flusher->flags, true);
 	result_of(flusher);
 }
 
@@ -216,9 +223,9 @@ static void flush_racing_the_end_of_an_awaited_callback_returns(void)
 	struct kpool *pool = new_pool("core_workers=1 max_workers=1 queue_capacity=0");
 	int i;
 
-	for (i = 0; i < 30; i++)
+	for (i = 0; i < 10; i++)
 		new_pool("");
-	for (i = 0; i < 20; i++) {
+	for (i = 0; i < 10; i++) {
 		SET(pool, i % 2 ? "reject_policy=discard" : "reject_policy=caller_runs");
 		flush_as_it_ends(new_job(pool, i % 2 ? DROPPABLE | HELD_DROP : HELD), others);
 	}
