@@ -62,7 +62,7 @@ help:
 	@echo 'make clean        remove what was built, but keep the cached kernels'
 	@echo
 	@echo 'These install the Debian packages they lack, and load modules only in QEMU:'
-	@echo 'make demo         resize a pool under a disk that fio is verifying'
+	@echo 'make demo         resize a pool under a busy disk, then stage two outages'
 	@echo 'make test         run the tests; TESTS="FILE[:TEST]..." picks some'
 	@echo 'make shell        a root shell with the modules loaded; KERNEL=6.1 for that one'
 	@echo 'make bench        compare with workqueues and kthread_worker'

@@ -94,9 +94,17 @@ static inline void kpool_release_room(struct kpool *pool)
 	WRITE_ONCE(pool->released, pool->released + 1);
 }
 
+/* No task may start for now, so no worker is called. Either lock. */
+static inline bool kpool_held(const struct kpool *pool)
+{
+	return pool->frozen || (pool->parked && kpool_has(pool, KPOOL_ORDERED));
+}
+
 /* The figure: what no worker is running or about to take. Both locks. */
 static inline unsigned long kpool_queued(const struct kpool *pool)
 {
+	if (unlikely(kpool_held(pool)))
+		return kpool_unfinished(pool) - pool->active;
 	return max_t(long, kpool_unfinished(pool) - pool->workers, pool->parked);
 }
 
@@ -132,12 +140,6 @@ static inline void kpool_inbox_push(struct kpool *pool, struct kpool_task *task)
 static inline void kpool_ready_pop(struct kpool *pool, struct kpool_task *first)
 {
 	__list_del(&pool->ready, first->node.next);
-}
-
-/* No task may start for now, so no worker is called. Either lock. */
-static inline bool kpool_held(const struct kpool *pool)
-{
-	return pool->frozen || (pool->parked && kpool_has(pool, KPOOL_ORDERED));
 }
 
 /* Workers that no backlog can do without. */

@@ -118,6 +118,7 @@ static bool kpool_timed_begin(struct kpool_timed *timed, bool last)
 	bool repeats;
 
 	raw_spin_lock_irq(&pool->timed_lock);
+	timed->leftover = false;
 	if (last)
 		timed->period = 0;
 	repeats = timed->period;
@@ -204,10 +205,12 @@ static __always_inline int __kpool_schedule(struct kpool_timed *timed, unsigned 
 			ret = KPOOL_PENDING;
 		else
 			kpool_arm(pool, timed, delay);
-		/* Even if it is pending: that may be only the drop of a cancelled run. */
-		if (!timed->period) {
+		if (period && !timed->period) {
 			timed->period = min_t(unsigned long, period, MAX_JIFFY_OFFSET);
 			timed->at_rate = at_rate;
+			/* It goes on from that drop, but is new, and will have its own end. */
+			if (timed->leftover)
+				ret = KPOOL_QUEUED;
 		}
 	}
 	kpool_spin_unlock(&pool->timed_lock, flags);
@@ -295,6 +298,7 @@ __flatten bool kpool_timed_cancel(struct kpool_timed *timed)
 	/* A periodic task that a closed pool has hold of is ended by its last callback. */
 	if (timed->period && (cancelled || !pool->timed_closed)) {
 		timed->period = 0;
+		timed->leftover = kpool_task_pending(&timed->task);
 		cancelled = true;
 	}
 	kpool_spin_unlock(&pool->timed_lock, flags);

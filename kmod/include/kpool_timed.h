@@ -54,7 +54,7 @@ void __kpool_timed_drop(struct kpool_task *task, int reason);
 
 /**
  * struct kpool_timed - a delayed or periodic task, embedded in the caller's object
- * @task: For kpool_task_fail() only.
+ * @task: For kpool_task_fail() and kpool_flush_task() only.
  *
  * Times are in jiffies, and as exact as a &struct timer_list: up to an eighth late.
  *
@@ -70,6 +70,7 @@ struct kpool_timed {
 	unsigned long due;
 	unsigned long period;		/* 0 unless it repeats */
 	bool at_rate;			/* @period is from start to start */
+	bool leftover;			/* pending only for the drop of a cancelled period */
 	unsigned int cancelling;
 };
 

@@ -94,6 +94,7 @@ static void only_freezable_pools_wait_for_the_thaw(void)
 	add_watched(cold, DELAYED, KPOOL_QUEUED);
 	AWAIT(all_quiet());
 	CHECK_EQ(figures(warm).completed + figures(cold).completed, 1);
+	CHECK_EQ(figures(warm).queued, 2);
 
 	heartbeat->body = count_if_frozen;
 	CHECK_EQ(repeat_with_pause(heartbeat, 0, 1), KPOOL_QUEUED);

@@ -214,9 +214,7 @@ static void restart_during_a_chosen_drop_goes_on(void)
 	job = add_job(pool, PERIODIC | DROPPABLE);
 	add_jobs(pool, 2, DROPPABLE);
 	CHECK(cancel(job));
-	CHECK_EQ(repeat_at_rate(job, 0, 1), KPOOL_PENDING);
-	/* It has an end of its own to come, all the same. */
-	atomic_inc(&job->accepted);
+	CHECK_EQ(repeat_at_rate(job, 0, 1), KPOOL_QUEUED);
 	release_all();
 	AWAIT(atomic_read(&job->runs) >= 2);
 }
