@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Futures and groups, on the public API alone.
+ * Futures, on the public API alone.
  *
  * The phase decides whether the callback or a cancel wins. The outcome shows once
  * the submit and the pool have both let go, under a latch's lock. Each reader takes
@@ -9,10 +9,9 @@
 
 #include <linux/export.h>
 #include <linux/rcupdate.h>
-#include <linux/sched/signal.h>
-#include <linux/spinlock.h>
+#include <linux/sched.h>
 
-#include <kpool.h>
+#include "latch.h"
 
 enum kpool_phase {
 	KPOOL_PHASE_NEW,
@@ -21,58 +20,9 @@ enum kpool_phase {
 	KPOOL_PHASE_CANCELLED,
 };
 
-typedef bool kpool_ready_t(const void *subject);
-
-/* On its thread's stack. Not a completion, so that a group wakes it only once. */
-struct kpool_sleeper {
-	struct list_head node;
-	struct task_struct *thread;
-	kpool_ready_t *ready;
-	const void *subject;
-};
-
-static void kpool_latch_init(struct kpool_latch *latch)
-{
-	raw_spin_lock_init(&latch->lock);
-	INIT_LIST_HEAD(&latch->sleepers);
-}
-
-static bool kpool_latch_wait(struct kpool_latch *latch, kpool_ready_t *ready, const void *subject,
-			     unsigned int state, unsigned long timeout)
-{
-	struct kpool_sleeper sleeper = { .thread = current, .ready = ready, .subject = subject };
-	long left = min_t(unsigned long, timeout, MAX_SCHEDULE_TIMEOUT);
-	bool done;
-
-	might_sleep();
-
-	raw_spin_lock_irq(&latch->lock);
-	while (!(done = ready(subject)) && left && !signal_pending_state(state, current)) {
-		list_add(&sleeper.node, &latch->sleepers);
-		__set_current_state(state);
-		raw_spin_unlock_irq(&latch->lock);
-		left = schedule_timeout(left);
-		raw_spin_lock_irq(&latch->lock);
-		list_del(&sleeper.node);
-	}
-	raw_spin_unlock_irq(&latch->lock);
-	return done;
-}
-
 static struct kpool_latch *kpool_latch_of(struct kpool_future *future)
 {
 	return future->group ? &future->group->latch : &future->latch;
-}
-
-static void kpool_latch_wake(struct kpool_latch *latch)
-{
-	struct kpool_sleeper *sleeper;
-
-	lockdep_assert_held(&latch->lock);
-
-	list_for_each_entry(sleeper, &latch->sleepers, node)
-		if (sleeper->ready(sleeper->subject))
-			wake_up_process(sleeper->thread);
 }
 
 static void kpool_future_let_go(struct kpool_future *future)
@@ -263,94 +213,3 @@ int kpool_future_wait(struct kpool_future *future)
 	return future->result;
 }
 EXPORT_SYMBOL_GPL(kpool_future_wait);
-
-void kpool_group_init(struct kpool_group *group)
-{
-	*group = (struct kpool_group){};
-	kpool_latch_init(&group->latch);
-	INIT_LIST_HEAD(&group->members);
-}
-EXPORT_SYMBOL_GPL(kpool_group_init);
-
-void kpool_group_add(struct kpool_group *group, struct kpool_future *future)
-{
-	unsigned long flags;
-	bool cancelled;
-
-	future->group = group;
-	raw_spin_lock_irqsave(&group->latch.lock, flags);
-	list_add_tail(&future->member, &group->members);
-	group->unfinished++;
-	cancelled = group->cancelled;
-	raw_spin_unlock_irqrestore(&group->latch.lock, flags);
-
-	if (cancelled)
-		kpool_future_cancel(future);
-}
-EXPORT_SYMBOL_GPL(kpool_group_add);
-
-void kpool_group_cancel(struct kpool_group *group)
-{
-	struct kpool_future *future;
-
-	might_sleep();
-
-	/* Counts as a member meanwhile, or a waiter could free the group under us. */
-	raw_spin_lock_irq(&group->latch.lock);
-	group->cancelled = true;
-	group->unfinished++;
-
-	/* The list only grows, so a place in it outlasts the lock. */
-	list_for_each_entry(future, &group->members, member) {
-		raw_spin_unlock_irq(&group->latch.lock);
-		kpool_future_cancel(future);
-		cond_resched();
-		raw_spin_lock_irq(&group->latch.lock);
-	}
-
-	group->unfinished--;
-	kpool_latch_wake(&group->latch);
-	raw_spin_unlock_irq(&group->latch.lock);
-}
-EXPORT_SYMBOL_GPL(kpool_group_cancel);
-
-static bool kpool_group_finished(const void *group)
-{
-	return !((const struct kpool_group *)group)->unfinished;
-}
-
-static bool kpool_group_decided(const void *group)
-{
-	return ((const struct kpool_group *)group)->winner || kpool_group_finished(group);
-}
-
-bool kpool_group_wait_timeout(struct kpool_group *group, unsigned long timeout)
-{
-	return kpool_latch_wait(&group->latch, kpool_group_finished, group,
-				TASK_UNINTERRUPTIBLE, timeout);
-}
-EXPORT_SYMBOL_GPL(kpool_group_wait_timeout);
-
-bool kpool_group_wait_killable(struct kpool_group *group)
-{
-	return kpool_latch_wait(&group->latch, kpool_group_finished, group,
-				TASK_KILLABLE, MAX_SCHEDULE_TIMEOUT);
-}
-EXPORT_SYMBOL_GPL(kpool_group_wait_killable);
-
-int kpool_group_wait(struct kpool_group *group)
-{
-	kpool_latch_wait(&group->latch, kpool_group_finished, group,
-			 TASK_UNINTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
-	return group->error;
-}
-EXPORT_SYMBOL_GPL(kpool_group_wait);
-
-struct kpool_future *kpool_group_wait_any(struct kpool_group *group)
-{
-	kpool_latch_wait(&group->latch, kpool_group_decided, group,
-			 TASK_UNINTERRUPTIBLE, MAX_SCHEDULE_TIMEOUT);
-	kpool_group_cancel(group);
-	return group->winner;
-}
-EXPORT_SYMBOL_GPL(kpool_group_wait_any);

@@ -5,6 +5,7 @@
 
 #include <linux/module.h>
 
+#include "hotplug.h"
 #include "log.h"
 #include "netlink.h"
 #include "registry.h"
@@ -52,12 +53,12 @@ static int __init kpool_init(void)
 	err = kpool_sysfs_init();
 	if (err)
 		goto exit_chores;
-	err = kpool_registry_init();
+	err = kpool_hotplug_init();
 	if (err)
 		goto exit_sysfs;
 	err = kpool_nl_init();
 	if (err)
-		goto exit_registry;
+		goto exit_hotplug;
 	/* Last, since udev answers it with netlink requests. */
 	err = kpool_create_default();
 	if (err)
@@ -66,7 +67,8 @@ static int __init kpool_init(void)
 
 exit_netlink:
 	kpool_nl_exit();
-exit_registry:
+exit_hotplug:
+	kpool_hotplug_exit();
 	kpool_registry_exit();
 	kpool_log_exit();
 exit_sysfs:
@@ -80,6 +82,7 @@ module_init(kpool_init);
 static void __exit kpool_exit(void)
 {
 	kpool_nl_exit();
+	kpool_hotplug_exit();
 	kpool_registry_exit();
 	kpool_log_exit();
 	kpool_sysfs_exit();

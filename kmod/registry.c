@@ -3,20 +3,16 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/cpuhotplug.h>
 #include <linux/hashtable.h>
 #include <linux/stringhash.h>
 
 #include "log.h"
 #include "registry.h"
 #include "sysfs.h"
-#include "threads.h"
 
 /* "G" in pool.h. Guards the table, which holds a reference to each pool. */
 static DEFINE_MUTEX(kpool_registry_lock);
 static DEFINE_HASHTABLE(kpool_by_name, 10);
-
-static enum cpuhp_state kpool_hotplug_state;
 
 static u32 kpool_name_hash(const char *name)
 {
@@ -286,7 +282,7 @@ int kpool_shared_destroy(struct kpool *pool, struct kpool_change *change)
 	return 0;
 }
 
-static void kpool_visit_all(void (*visit)(struct kpool *pool))
+void kpool_visit_all(void (*visit)(struct kpool *pool))
 {
 	struct kpool *pool;
 	unsigned long id;
@@ -295,41 +291,6 @@ static void kpool_visit_all(void (*visit)(struct kpool *pool))
 		visit(pool);
 		kpool_unref(pool);
 	}
-}
-
-static void kpool_restore_cpus(struct kpool *pool)
-{
-	mutex_lock(&pool->mutex);
-	kpool_place_threads(pool);
-	mutex_unlock(&pool->mutex);
-}
-
-static void kpool_hotplug_work(struct work_struct *work)
-{
-	kpool_visit_all(kpool_restore_cpus);
-}
-
-static DECLARE_WORK(kpool_hotplug, kpool_hotplug_work);
-
-/*
- * The scheduler widens the affinity of a thread whose last CPU goes offline, and
- * never narrows it again. A work item keeps our mutexes out of the hotplug lock.
- */
-static int kpool_cpu_online(unsigned int cpu)
-{
-	queue_work(kpool_chores_wq, &kpool_hotplug);
-	return 0;
-}
-
-int kpool_registry_init(void)
-{
-	int ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "kpool:online",
-					    kpool_cpu_online, NULL);
-
-	if (ret < 0)
-		return ret;
-	kpool_hotplug_state = ret;
-	return 0;
 }
 
 static void kpool_abandon(struct kpool *pool)
@@ -344,9 +305,6 @@ static void kpool_abandon(struct kpool *pool)
 
 void kpool_registry_exit(void)
 {
-	cpuhp_remove_state_nocalls(kpool_hotplug_state);
-	cancel_work_sync(&kpool_hotplug);
-
 	kpool_visit_all(kpool_abandon);
 	kpool_visit_all(kpool_remove_by_module);
 }

@@ -5,7 +5,7 @@
 
 #include "change.h"
 
-int kpool_registry_init(void);
+void kpool_visit_all(void (*visit)(struct kpool *pool));
 void kpool_registry_exit(void);
 
 /* These two return a reference, for kpool_unref(), or NULL. */
