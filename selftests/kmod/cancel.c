@@ -203,6 +203,35 @@ static void flush_does_not_wait_for_a_cancelled_task(void)
 	result_of(flush);
 }
 
+static int call_flush_task(struct call *call)
+{
+	struct job *job = call->arg;
+
+	kpool_flush_task(job->pool, &job->task);
+	return 0;
+}
+
+static void flush_task_waits_for_that_task_alone(void)
+{
+	struct kpool *pool = new_pool("core_workers=2 max_workers=2");
+	struct job *others = add_jobs(pool, 2, HELD);
+	struct job *job = add_job(pool, HELD);
+	struct call *queued, *running;
+
+	queued = start_call(call_flush_task, job, 0);
+	CHECK(blocks(queued));
+	release(&others[0]);
+	AWAIT(in_callback(job));
+	running = start_call(call_flush_task, job, 0);
+	CHECK(blocks(running) && blocks(queued));
+
+	release(job);
+	result_of(queued);
+	result_of(running);
+	CHECK(has_run(job) && in_callback(&others[1]));
+	kpool_flush_task(pool, &job->task);
+}
+
 const struct test_case cancel_cases[] = {
 	CASE(task_is_pending_from_submit_to_start),
 	CASE(second_submit_shares_the_first_even_when_full),
@@ -218,5 +247,6 @@ const struct test_case cancel_cases[] = {
 	CASE(flush_waits_for_the_slowest_however_many_overtake),
 	CASE(each_flush_waits_only_for_what_came_before_it),
 	CASE(flush_does_not_wait_for_a_cancelled_task),
+	CASE(flush_task_waits_for_that_task_alone),
 	{}
 };

@@ -40,6 +40,35 @@ static void name_is_taken_until_destroy(void)
 	CHECK_EQ(creation_error("test0", 0, ""), 0);
 }
 
+static void destroy_unique(void *pool)
+{
+	kpool_destroy(pool);
+}
+
+static void check_unique(const char *wanted, const char *given)
+{
+	struct kpool *pool = kpool_create_unique(NULL, "%s", wanted);
+
+	CHECK(!IS_ERR(pool));
+	defer(destroy_unique, pool);
+	require(creation_error(given, 0, "") == -EEXIST, HERE, "'%s' is not '%s'", wanted, given);
+}
+
+static void unique_name_is_mended_cut_and_numbered(void)
+{
+	char wanted[60] = "", given[49] = "";
+
+	check_unique("-a/b c", "_a_b_c");
+	check_unique("-a/b c", "_a_b_c.2");
+	check_unique("_a_b_c", "_a_b_c.3");
+
+	memset(wanted, 'n', 59);
+	memset(given, 'n', 48);
+	check_unique(wanted, given);
+	memcpy(given + 46, ".2", 2);
+	check_unique(wanted, given);
+}
+
 static void bad_settings_make_no_pool(void)
 {
 	static const char *const bad[] = {
@@ -185,6 +214,7 @@ const struct test_case create_cases[] = {
 	CASE(names_follow_the_pattern),
 	CASE(names_end_at_48_bytes),
 	CASE(name_is_taken_until_destroy),
+	CASE(unique_name_is_mended_cut_and_numbered),
 	CASE(bad_settings_make_no_pool),
 	CASE(no_config_means_the_defaults),
 	CASE(workers_start_on_demand_and_bear_the_name),

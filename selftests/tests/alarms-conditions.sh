@@ -7,6 +7,8 @@ set -u
 # shellcheck source=selftests/tests/alarms.bash
 . "$(dirname "$0")/alarms.bash"
 
+read_numbers
+
 test_reject_fires_under_each_policy()
 {
 	local policy policies=(abort caller_runs discard discard_oldest block)
@@ -53,6 +55,25 @@ test_reject_counts_afresh_after_a_quiet_second()
 	expect_heard p reject
 	submit p last 5
 	expect_notice p reject 0 state=firing value=5 threshold=5 task=last
+}
+
+test_reject_ignores_what_came_while_it_was_off()
+{
+	make_pool p queue_capacity=0
+	submit p early 20
+	set_setting p alarm_reject 1
+	watch_for 400
+	expect_heard p reject
+}
+
+test_last_moments_of_a_pool_are_told()
+{
+	make_pool p alarm_reject=1 queue_capacity=0
+	# In one process, or the pool would be looked at before it is destroyed.
+	raw 'do' load_start load_pool:string=p load_kind:u32=2 load_time_ns:u64=1000000 \
+		load_count:u32=50 , finish , 'do' pool_destroy pool_name:string=p
+	kpoolctl destroy p 2>/dev/null || expect_pools default
+	wait_for heard p reject firing cleared
 }
 
 test_queue_says_the_peak_of_a_burst_that_has_drained()
@@ -160,12 +181,20 @@ test_run_sees_a_task_that_hangs_in_its_caller()
 	wait_for heard p run firing cleared
 }
 
-# Both tasks together take less than a tick of the kernel's timers.
+# Both tasks together take less than a tick of the kernel's timers. False if the second
+# was submitted so late that it hardly had to wait.
+load_briefly()
+{
+	kpoolctl load p --spin 1900us --count 2 --name brief --wait >/dev/null &&
+		[[ $(kpoolctl -j tasks p) =~ \"wait_max_ns\":\ ([0-9]+) ]] &&
+		((BASH_REMATCH[1] >= 1500000))
+}
+
 test_wait_and_run_catch_a_task_that_has_ended()
 {
 	make_pool p alarm_wait_ms=1 alarm_run_ms=1
 	kpoolctl prestart p
-	kpoolctl load p --spin 1100us --count 2 --name brief --wait
+	wait_for load_briefly
 	expect_notice p wait 0 state=firing value=1.. task=brief
 	expect_notice p run 0 state=firing value=1.. task=brief
 }

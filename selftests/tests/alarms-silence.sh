@@ -123,4 +123,15 @@ test_kernel_log_is_rate_limited_and_netlink_is_not()
 	((lines < ${#NOTICES[@]} / 2)) || fail "$lines lines for ${#NOTICES[@]} notices"
 }
 
+test_noisy_pool_does_not_hide_another_in_the_kernel_log()
+{
+	make_pool noisy alarm_{queue_pct,wait_ms,run_ms,silence_ms}=1 queue_capacity=1
+	occupy noisy 2
+	wait_for "read_notices && ((\${#NOTICES[@]} > 15))"
+	make_pool p alarm_reject=1 queue_capacity=0
+	occupy p 2
+	wait_for heard p reject firing
+	expect_log 'p: alarm reject firing'
+}
+
 run_tests "$@"

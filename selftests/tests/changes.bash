@@ -14,18 +14,6 @@ HOSTILE_TEXT='\x1b[2J\x0a"\\x7f\x9b'
 
 read_numbers
 
-# raw WORD...: kpool-raw, with names for numbers.
-raw()
-{
-	local word name words=()
-
-	for word; do
-		name=${word%%:*}
-		words+=("${NUMBERS[$name]-$name}${word#"$name"}")
-	done
-	kpool-raw "${words[@]}"
-}
-
 # flood UID TIMES POOL: sets keepalive_ms to 1 and to 2, TIMES times, and tallies the answers.
 flood()
 {

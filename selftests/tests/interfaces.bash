@@ -57,6 +57,18 @@ read_numbers()
 	done <"$KPOOL_TOP/uapi/kpool_netlink.h"
 }
 
+# raw WORD...: kpool-raw, with the names of read_numbers.
+raw()
+{
+	local word name words=()
+
+	for word; do
+		name=${word%%:*}
+		words+=("${NUMBERS[$name]-$name}${word#"$name"}")
+	done
+	kpool-raw "${words[@]}"
+}
+
 # expect_files POOL FILE=VALUE...
 expect_files()
 {

@@ -72,9 +72,9 @@ test_percentiles_find_the_slow_few()
 		'map(.[0] | del(.rate)) | .[0] == .[1]' --slurp
 
 	expect_match "$(kpoolctl tasks)" "^POOL +NAME +MODULE +COUNT +RATE/s +REJECTED +DROPPED \
-+TIME +MEAN +P50 +P95 +P99 +P99.9 +MAX
-p +load +kpool +100 +[0-9.]+ +0 +0 +wait( +$time){6}
-p +load +kpool +100 +[0-9.]+ +0 +0 +run( +$time){5} +([0-9]{3}ms|[0-9]\.[0-9]{2}s)$"
++FAILED +TIME +MEAN +P50 +P95 +P99 +P99.9 +MAX
+p +load +kpool +100 +[0-9.]+ +0 +0 +0 +wait( +$time){6}
+p +load +kpool +100 +[0-9.]+ +0 +0 +0 +run( +$time){5} +([0-9]{3}ms|[0-9]\.[0-9]{2}s)$"
 }
 
 test_name_that_never_ran_shows_its_losses()

@@ -92,9 +92,9 @@ test_plain_frames()
 
 	make_jammed_pool web
 	frame="[0-9:]{8}  2 pools, 1 in alarm  (since creation|last $TIME)  by ALARMS
-POOL +STATE +WORKERS +ACTIVE +MAX +BUSY% +QUEUED +CAPACITY +FILL% +IN/s +DONE/s +LOST/s +WAIT99 \
-+RUN99 +ALARMS
-web +running +1 +1 +1 +100 +9 +10 +90 +"
+POOL +STATE +WORKERS +ACTIVE +MAX +BUSY% +QUEUED +CAPACITY +FILL% +SCHED +IN/s +DONE/s +LOST/s \
++WAIT99 +RUN99 +ALARMS
+web +running +1 +1 +1 +100 +9 +10 +90 +0 +"
 	expect_match "$(as_nobody kpoolctl top --count 2 --interval 10ms)" \
 		"^${frame}[0-9.]+ +[0-9.]+ +0 +$TIME +$TIME +queue run
 default $REST
@@ -301,7 +301,7 @@ test_tasks_fit_a_narrow_terminal()
 {
 	kpoolctl load default --noop --name query --wait
 	open_terminal 80 24 'kpoolctl tasks'
-	shows "^POOL +NAME +MODULE +COUNT +RATE/s +REJECTED +DROPPED
+	shows "^POOL +NAME +MODULE +COUNT +RATE/s +REJECTED +DROPPED +FAILED
 default +query +kpool +1 $REST
 
 POOL +NAME +MODULE +TIME +MEAN +P50 +P95 +P99 +P99.9 +MAX

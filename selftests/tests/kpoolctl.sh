@@ -33,20 +33,21 @@ test_show_agrees_with_sysfs()
 	expect_files p "${SAMPLE_WORDS[@]}"
 	kpoolctl load p --sleep 1ms --count 150 --wait
 	kpoolctl shutdown p --wait
-	wait_for alarms_are p
+	# The queue's is the last to fire.
+	wait_for "[[ \$(dmesg) == *'queue cleared'* ]] && alarms_are p"
 	for key in "${FIGURES[@]}"; do
 		read -r value <"$POOLS/p/stats/$key"
 		words+=("$key=$value")
 	done
 	words+=(name=p kind=shared state=terminated)
-	expect_fields "$(kpoolctl show p)" "${words[@]}" module=- alarms=-
+	expect_fields "$(kpoolctl show p)" "${words[@]}" module=- flags=- alarms=-
 
 	for key in "${words[@]}"; do
 		value=${key#*=}
 		[[ $value =~ ^-?[0-9]+$ ]] || value=\"$value\"
 		json+="\"${key%%=*}\": $value, "
 	done
-	json+='"module": "", "alarms": ""'
+	json+='"module": "", "flags": "", "alarms": ""'
 	expect_json "$(kpoolctl -j show p)" ". == {$json} and .submitted == 150"
 }
 

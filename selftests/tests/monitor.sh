@@ -236,7 +236,7 @@ test_catching_up_amid_changes_neither_loses_nor_doubles_any()
 	hang p
 	start_monitor kpoolctl -j monitor p
 	while [[ ! -e $SCRATCH/enough ]]; do
-		set_setting p queue_timeout_ms $((++value))
+		set_setting p queue_timeout_ms $RANDOM
 		set_setting p alarm_run_ms $((value % 2))
 	done &
 	writer=$!
@@ -293,6 +293,14 @@ test_terminal_is_told_that_it_listens()
 		printf '\3'
 	} | script -qfec 'exec kpoolctl monitor later' /dev/null >"$OUT"
 	expect_match "$(<"$OUT")" 'listening to later, which does not exist yet'
+}
+
+test_hears_in_another_network_namespace()
+{
+	unshare --net kpoolctl -j monitor >"$SCRATCH/elsewhere" &
+	defer kill $!
+	wait_for "set_setting default keepalive_ms \$((++value)) && [[ -s $SCRATCH/elsewhere ]]"
+	expect_match "$(<"$SCRATCH/elsewhere")" '"event":"changed","pool":"default"'
 }
 
 run_tests "$@"
