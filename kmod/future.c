@@ -34,7 +34,7 @@ static void kpool_future_let_go(struct kpool_future *future)
 	if (!atomic_dec_and_test(&future->holds))
 		return;
 
-	raw_spin_lock_irqsave(&latch->lock, flags);
+	flags = kpool_spin_lock(&latch->lock);
 	if (group) {
 		group->unfinished--;
 		if (future->result < 0)
@@ -44,8 +44,9 @@ static void kpool_future_let_go(struct kpool_future *future)
 	}
 	/* Pairs with kpool_member_done(). */
 	smp_store_release(&future->outcome, future->verdict);
-	kpool_latch_wake(latch);
-	raw_spin_unlock_irqrestore(&latch->lock, flags);
+	if (!list_empty(&latch->sleepers))
+		kpool_latch_wake(latch);
+	kpool_spin_unlock(&latch->lock, flags);
 }
 
 /* Lets go on the pool's behalf. */
@@ -74,7 +75,7 @@ static bool kpool_future_take(struct kpool_future *future)
 	return false;
 }
 
-void __kpool_future_run(struct kpool_task *task)
+__flatten void __kpool_future_run(struct kpool_task *task)
 {
 	struct kpool_future *future = container_of(task, struct kpool_future, task);
 	int result;
@@ -121,7 +122,8 @@ static void kpool_future_unqueue(struct kpool_future *future)
 		kpool_future_finish(future, KPOOL_OUTCOME_CANCELLED, -ECANCELED);
 }
 
-int kpool_future_submit(struct kpool *pool, struct kpool_future *future, unsigned int flags)
+__flatten int kpool_future_submit(struct kpool *pool, struct kpool_future *future,
+				  unsigned int flags)
 {
 	int phase = atomic_cmpxchg(&future->phase, KPOOL_PHASE_NEW, KPOOL_PHASE_SUBMITTED);
 	int ret;

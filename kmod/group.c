@@ -14,17 +14,17 @@ void kpool_group_init(struct kpool_group *group)
 }
 EXPORT_SYMBOL_GPL(kpool_group_init);
 
-void kpool_group_add(struct kpool_group *group, struct kpool_future *future)
+__flatten void kpool_group_add(struct kpool_group *group, struct kpool_future *future)
 {
 	unsigned long flags;
 	bool cancelled;
 
 	future->group = group;
-	raw_spin_lock_irqsave(&group->latch.lock, flags);
+	flags = kpool_spin_lock(&group->latch.lock);
 	list_add_tail(&future->member, &group->members);
 	group->unfinished++;
 	cancelled = group->cancelled;
-	raw_spin_unlock_irqrestore(&group->latch.lock, flags);
+	kpool_spin_unlock(&group->latch.lock, flags);
 
 	if (cancelled)
 		kpool_future_cancel(future);

@@ -11,12 +11,23 @@
 #include "grow.h"
 #include "runner.h"
 
-/* The time between samples doubles while none adds a worker. */
+/* The time between samples rises by a quarter with each that adds no worker. */
 #define KPOOL_GROW_FIRST_NS	(200 * NSEC_PER_USEC)
-#define KPOOL_GROW_LAST_NS	(32 * KPOOL_GROW_FIRST_NS)
+#define KPOOL_GROW_KEEN_NS	(1500 * NSEC_PER_USEC)
+#define KPOOL_GROW_LAST_NS	(6400 * NSEC_PER_USEC)
+
+/* A sleeper whose task is older says nothing about the tasks that wait now. */
+#define KPOOL_RECENT_NS		(100 * NSEC_PER_MSEC)
 
 /* Workers go once they have been a crowd for this long. */
 #define KPOOL_CROWD_JIFFIES	HZ
+
+/* The workers that sleep in a task. */
+struct kpool_sleepers {
+	u64 now;
+	long all;
+	long recent;
+};
 
 void kpool_grower_start(struct kpool *pool)
 {
@@ -26,10 +37,14 @@ void kpool_grower_start(struct kpool *pool)
 	hrtimer_start(&pool->grower.timer, pool->grower.period_ns, HRTIMER_MODE_REL_SOFT);
 }
 
-static void kpool_count_sleeper(struct kpool *pool, struct kpool_runner *runner, void *count)
+static void kpool_count_sleeper(struct kpool *pool, struct kpool_runner *runner, void *data)
 {
-	if (runner->is_worker && runner->task && !task_is_running(runner->thread))
-		++*(unsigned int *)count;
+	struct kpool_sleepers *sleepers = data;
+
+	if (runner->is_worker && runner->task && !task_is_running(runner->thread)) {
+		sleepers->all++;
+		sleepers->recent += sleepers->now < runner->begun_ns + KPOOL_RECENT_NS;
+	}
 }
 
 static unsigned int kpool_usable_cpus(const struct kpool *pool)
@@ -59,25 +74,28 @@ static void kpool_judge_crowd(struct kpool *pool, unsigned int runnable, unsigne
 	}
 }
 
-static void kpool_grow(struct kpool *pool, long sleepers, long cpus)
+static void kpool_grow(struct kpool *pool, const struct kpool_sleepers *sleepers, long cpus)
 {
 	long workers = pool->workers, waiting = kpool_unfinished(pool) - workers;
+	long room = min(waiting, pool->config.max_workers - workers);
 	/* While tasks wait, one that is idle or has no thread yet is about to run. */
-	long runnable = max(workers + min(waiting, 0L) - sleepers, 0L);
-	long more = min3(waiting, cpus - runnable, pool->config.max_workers - workers);
+	long runnable = max(workers + min(waiting, 0L) - sleepers->all, 0L);
+	/* It can take a hundred sleeping tasks to fill a CPU, so grow in proportion. */
+	long more = min(room, (cpus - runnable) * (1 + sleepers->recent / cpus));
 	struct kpool_grower *grower = &pool->grower;
 
 	grower->cpus = cpus;
 	if (pool->config.growth != KPOOL_GROWTH_AUTO || !kpool_grower_needed(pool)) {
 		grower->period_ns = KPOOL_GROW_FIRST_NS;
-		kpool_judge_crowd(pool, 0, cpus);
-		return;
-	}
-
-	if (more > 0)
+		runnable = 0;
+	} else if (more > 0) {
 		kpool_add_workers(pool, more);
-	grower->period_ns = more > 0 ? KPOOL_GROW_FIRST_NS :
-				       min_t(u32, 2 * grower->period_ns, KPOOL_GROW_LAST_NS);
+		grower->period_ns = KPOOL_GROW_FIRST_NS;
+	} else {
+		grower->period_ns = min_t(u32, grower->period_ns * 5 / 4,
+					  room > 0 && sleepers->recent ?
+					  KPOOL_GROW_KEEN_NS : KPOOL_GROW_LAST_NS);
+	}
 	kpool_judge_crowd(pool, runnable, cpus);
 }
 
@@ -85,14 +103,15 @@ static void kpool_grow(struct kpool *pool, long sleepers, long cpus)
 static enum hrtimer_restart kpool_grower_fires(struct hrtimer *timer)
 {
 	struct kpool *pool = container_of(timer, struct kpool, grower.timer);
-	unsigned int sleepers = 0, cpus = kpool_usable_cpus(pool);
+	struct kpool_sleepers sleepers = { .now = ktime_get_ns() };
+	unsigned int cpus = kpool_usable_cpus(pool);
 	unsigned long flags;
 
 	kpool_runners_visit(pool, kpool_count_sleeper, &sleepers);
 
 	flags = kpool_lock(pool);
 	pool->grower.on = false;
-	kpool_grow(pool, sleepers, cpus);
+	kpool_grow(pool, &sleepers, cpus);
 	kpool_commit(pool, flags);
 	return HRTIMER_NORESTART;
 }

@@ -3,14 +3,19 @@
 #ifndef _KPOOL_LATCH_H
 #define _KPOOL_LATCH_H
 
-#include <linux/spinlock.h>
-
 #include <kpool.h>
 
-/* Called under the latch's lock. */
+#include "spin.h"
+
+/* Exact under the latch's lock, and a hint without. */
 typedef bool kpool_ready_t(const void *subject);
 
-void kpool_latch_init(struct kpool_latch *latch);
+static inline void kpool_latch_init(struct kpool_latch *latch)
+{
+	raw_spin_lock_init(&latch->lock);
+	INIT_LIST_HEAD(&latch->sleepers);
+}
+
 bool kpool_latch_wait(struct kpool_latch *latch, kpool_ready_t *ready, const void *subject,
 		      unsigned int state, unsigned long timeout);
 void kpool_latch_wake(struct kpool_latch *latch);

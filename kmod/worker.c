@@ -11,6 +11,7 @@
 
 #define KPOOL_SPIN_MAX_NS	(50 * NSEC_PER_USEC)
 #define KPOOL_STAND_BACK_FACTOR	64
+#define KPOOL_NAP_NS		(400 * NSEC_PER_USEC)
 #define KPOOL_SEARCH_SCORE_MAX	3
 #define KPOOL_SEARCH_SCORE_MIN	2
 
@@ -184,6 +185,22 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 	kpool_run_errands(pool, &worker->errands);
 }
 
+/* One that has to do it again at once would only burn a CPU, so it naps instead. */
+static void kpool_worker_stand_back(struct kpool_worker *worker, u64 now, u64 waited)
+{
+	u64 until = now + min_t(u64, waited * KPOOL_STAND_BACK_FACTOR, KPOOL_SPIN_MAX_NS);
+	ktime_t nap = KPOOL_NAP_NS;
+
+	if (now - worker->returned_ns < KPOOL_NAP_NS) {
+		__set_current_state(TASK_IDLE);
+		schedule_hrtimeout(&nap, HRTIMER_MODE_REL);
+		return;
+	}
+	do
+		kpool_back_off();
+	while (ktime_get_ns() < until && !need_resched());
+}
+
 /*
  * Ends the task when run_lock is taken. A worker that waits longer for the lock
  * than its task ran is one more than the pool can use: it only drags the lock's
@@ -198,7 +215,7 @@ static noinline unsigned long kpool_worker_contend(struct kpool_worker *worker, 
 	u64 completed = data_race(pool->completed);
 	unsigned long flags = kpool_spin_lock(&pool->run_lock);
 	bool lost_to_worker = pool->completed != completed;
-	u64 ended = *now, waited, until;
+	u64 ended = *now, waited;
 
 	if (pool->tight)
 		return flags;
@@ -210,13 +227,10 @@ static noinline unsigned long kpool_worker_contend(struct kpool_worker *worker, 
 		return flags;
 
 	kpool_spin_unlock(&pool->run_lock, flags);
-	until = *now + min_t(u64, waited * KPOOL_STAND_BACK_FACTOR, KPOOL_SPIN_MAX_NS);
-	do
-		kpool_back_off();
-	while (ktime_get_ns() < until && !need_resched());
-
+	kpool_worker_stand_back(worker, *now, waited);
 	flags = kpool_spin_lock(&pool->run_lock);
 	*now = ktime_get_ns();
+	worker->returned_ns = *now;
 	return flags;
 }
 

@@ -12,6 +12,7 @@ struct kpool_worker {
 	struct list_head node;		/* B: on pool->idle or ->retired, or empty */
 	bool retired;			/* B */
 	u64 idle_since_ns;		/* B */
+	u64 returned_ns;		/* T: from standing back */
 	u32 wake_ns;			/* T: what a wake-up has cost of late */
 	u8 search_score;		/* T: how well searching has paid of late */
 	bool hooked;			/* I: the creator has a start or an exit hook... */
