@@ -27,6 +27,7 @@ struct kpool_sleepers {
 	u64 now;
 	long all;
 	long recent;
+	bool cpu_idled;		/* one of the pool's, until the timer's interrupt */
 };
 
 void kpool_grower_start(struct kpool *pool)
@@ -80,8 +81,10 @@ static void kpool_grow(struct kpool *pool, const struct kpool_sleepers *sleepers
 	long room = min(waiting, pool->config.max_workers - workers);
 	/* While tasks wait, one that is idle or has no thread yet is about to run. */
 	long runnable = max(workers + min(waiting, 0L) - sleepers->all, 0L);
+	/* That interrupt also wakes the sleepers that are due, which hides the gap. */
+	long free_cpus = max_t(long, cpus - runnable, sleepers->cpu_idled && sleepers->recent);
 	/* It can take a hundred sleeping tasks to fill a CPU, so grow in proportion. */
-	long more = min(room, (cpus - runnable) * (1 + sleepers->recent / cpus));
+	long more = min(room, free_cpus * (1 + sleepers->recent / cpus));
 	struct kpool_grower *grower = &pool->grower;
 
 	grower->cpus = cpus;
@@ -107,6 +110,8 @@ static enum hrtimer_restart kpool_grower_fires(struct hrtimer *timer)
 	unsigned int cpus = kpool_usable_cpus(pool);
 	unsigned long flags;
 
+	sleepers.cpu_idled = is_idle_task(current) &&
+			     data_race(cpumask_test_cpu(smp_processor_id(), pool->cpus));
 	kpool_runners_visit(pool, kpool_count_sleeper, &sleepers);
 
 	flags = kpool_lock(pool);

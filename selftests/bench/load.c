@@ -44,10 +44,15 @@ static u64 worst_submit_ns;
 /* Stands in for the peer, so that no other shape pays for a branch. */
 static int clocked_submit(struct bench_item *item, unsigned int n)
 {
-	u64 start = ktime_get_ns();
-	int ret = producers[0].shape->peer->submit(item, n);
+	u64 start;
+	int ret;
 
+	/* Or the worst would be whichever the scheduler cut into. */
+	local_irq_disable();
+	start = ktime_get_ns();
+	ret = producers[0].shape->peer->submit(item, n);
 	worst_submit_ns = max(worst_submit_ns, ktime_get_ns() - start);
+	local_irq_enable();
 	return ret;
 }
 
