@@ -185,13 +185,16 @@ static noinline void kpool_worker_regroup(struct kpool_worker *worker,
 	kpool_run_errands(pool, &worker->errands);
 }
 
-/* One that has to do it again at once would only burn a CPU, so it naps instead. */
+/*
+ * One that has to do it again at once would only burn a CPU, so it naps instead.
+ * Not on a CPU that it shares, where each waking would cut into the other thread.
+ */
 static void kpool_worker_stand_back(struct kpool_worker *worker, u64 now, u64 waited)
 {
 	u64 until = now + min_t(u64, waited * KPOOL_STAND_BACK_FACTOR, KPOOL_SPIN_MAX_NS);
 	ktime_t nap = KPOOL_NAP_NS;
 
-	if (now - worker->returned_ns < KPOOL_NAP_NS) {
+	if (now - worker->returned_ns < KPOOL_NAP_NS && single_task_running()) {
 		__set_current_state(TASK_IDLE);
 		schedule_hrtimeout(&nap, HRTIMER_MODE_REL);
 		return;
