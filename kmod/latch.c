@@ -61,6 +61,7 @@ bool kpool_latch_wait(struct kpool_latch *latch, kpool_ready_t *ready, const voi
 
 	might_sleep();
 
+	/* Without the lock, only a hint. */
 	if (left && !data_race(ready(subject)))
 		kpool_latch_poll(ready, subject);
 

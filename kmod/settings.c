@@ -43,7 +43,7 @@
 
 const struct kpool_setting kpool_settings[] = { KPOOL_SETTINGS(NUMBER, CHOICE, CPU_LIST) };
 
-static_assert(BITS_PER_TYPE(u32) > KPOOL_A_SETTINGS_MAX);
+static_assert(KPOOL_A_SETTINGS_MAX < 32, "a set of settings is a u32");
 
 void kpool_config_init(struct kpool_config *config)
 {

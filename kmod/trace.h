@@ -22,25 +22,23 @@
 #define kpool_trace_copy(field)	strscpy_pad(__entry->field, field, sizeof(__entry->field))
 
 TRACE_EVENT(kpool_submit,
-
-	TP_PROTO(const char *pool, const char *task, u64 ticket),
-	TP_ARGS(pool, task, ticket),
-	TP_STRUCT__entry(KPOOL_TRACE_POOL KPOOL_TRACE_TASK __field(u64, ticket)),
-	TP_fast_assign(kpool_trace_copy(pool);
-		       kpool_trace_copy(task);
-		       __entry->ticket = ticket;),
-	TP_printk("pool=%s task=%s ticket=%llu", __entry->pool, __entry->task, __entry->ticket)
+	    TP_PROTO(const char *pool, const char *task, u64 ticket),
+	    TP_ARGS(pool, task, ticket),
+	    TP_STRUCT__entry(KPOOL_TRACE_POOL KPOOL_TRACE_TASK __field(u64, ticket)),
+	    TP_fast_assign(kpool_trace_copy(pool);
+			   kpool_trace_copy(task);
+			   __entry->ticket = ticket;),
+	    TP_printk("pool=%s task=%s ticket=%llu", __entry->pool, __entry->task, __entry->ticket)
 );
 
 TRACE_EVENT(kpool_reject,
-
-	TP_PROTO(const char *pool, const char *task, int error),
-	TP_ARGS(pool, task, error),
-	TP_STRUCT__entry(KPOOL_TRACE_POOL KPOOL_TRACE_TASK __field(int, error)),
-	TP_fast_assign(kpool_trace_copy(pool);
-		       kpool_trace_copy(task);
-		       __entry->error = error;),
-	TP_printk("pool=%s task=%s error=%d", __entry->pool, __entry->task, __entry->error)
+	    TP_PROTO(const char *pool, const char *task, int error),
+	    TP_ARGS(pool, task, error),
+	    TP_STRUCT__entry(KPOOL_TRACE_POOL KPOOL_TRACE_TASK __field(int, error)),
+	    TP_fast_assign(kpool_trace_copy(pool);
+			   kpool_trace_copy(task);
+			   __entry->error = error;),
+	    TP_printk("pool=%s task=%s error=%d", __entry->pool, __entry->task, __entry->error)
 );
 
 /* An event class would give the last field one name in all three. */
@@ -62,25 +60,22 @@ KPOOL_CALLBACK_EVENT(kpool_end, u64, run_ns, "%llu");
 KPOOL_CALLBACK_EVENT(kpool_drop, int, reason, "%d");
 
 DECLARE_EVENT_CLASS(kpool_worker,
-
-	TP_PROTO(const char *pool, u32 number),
-	TP_ARGS(pool, number),
-	TP_STRUCT__entry(KPOOL_TRACE_POOL __field(u32, number)),
-	TP_fast_assign(kpool_trace_copy(pool);
-		       __entry->number = number;),
-	TP_printk("pool=%s number=%u", __entry->pool, __entry->number)
+		    TP_PROTO(const char *pool, u32 number),
+		    TP_ARGS(pool, number),
+		    TP_STRUCT__entry(KPOOL_TRACE_POOL __field(u32, number)),
+		    TP_fast_assign(kpool_trace_copy(pool);
+				   __entry->number = number;),
+		    TP_printk("pool=%s number=%u", __entry->pool, __entry->number)
 );
 
 DEFINE_EVENT(kpool_worker, kpool_worker_start,
-
-	TP_PROTO(const char *pool, u32 number),
-	TP_ARGS(pool, number)
+	     TP_PROTO(const char *pool, u32 number),
+	     TP_ARGS(pool, number)
 );
 
 DEFINE_EVENT(kpool_worker, kpool_worker_exit,
-
-	TP_PROTO(const char *pool, u32 number),
-	TP_ARGS(pool, number)
+	     TP_PROTO(const char *pool, u32 number),
+	     TP_ARGS(pool, number)
 );
 
 #endif /* _KPOOL_TRACE_H */

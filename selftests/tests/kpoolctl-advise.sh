@@ -43,8 +43,7 @@ expect_advice()
 
 follow_advice()
 {
-	# shellcheck disable=SC2046 # a command and its words
-	$(jq -r .command <<<"${ADVICE[$1]}")
+	eval "$(jq -r .command <<<"${ADVICE[$1]}")"
 }
 
 alarm_fires()

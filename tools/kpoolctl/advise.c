@@ -210,6 +210,24 @@ static void print_paragraph(const char *bytes)
 	free(text);
 }
 
+/* A time shows its own unit, so its key loses the _ns. */
+static void print_figures(json_t *figures)
+{
+	json_t *fields = json_object(), *value;
+	const char *key;
+
+	json_object_foreach(figures, key, value) {
+		const char *end = strstr(key, "_ns") ?: key + strlen(key);
+		char *label = need_memory(strndup(key, end - key));
+		char *text = value_text(key, json_incref(value));
+
+		put_name(fields, label, text);
+		free(label);
+		free(text);
+	}
+	print_fields(fields);
+}
+
 static void print_advice(json_t *advice)
 {
 	const char *command = json_string_value(json_object_get(advice, "command"));
@@ -220,7 +238,7 @@ static void print_advice(json_t *advice)
 		print_paragraph("The pool is healthy: no task waited for long or was turned away.");
 	json_array_foreach(found, i, finding)
 		print_paragraph(json_string_value(json_object_get(finding, "text")));
-	print_fields(json_incref(json_object_get(advice, "figures")));
+	print_figures(json_object_get(advice, "figures"));
 
 	if (command)
 		printf("\n%s\n", command);

@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0 */
 /* What limits a pool, and the settings that would lift that. */
 #ifndef KPOOL_LIB_ADVICE_H
 #define KPOOL_LIB_ADVICE_H

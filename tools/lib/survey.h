@@ -1,3 +1,4 @@
+/* SPDX-License-Identifier: GPL-2.0 */
 /* What a pool did during a short time of watching. */
 #ifndef KPOOL_LIB_SURVEY_H
 #define KPOOL_LIB_SURVEY_H
