@@ -110,8 +110,9 @@ static enum hrtimer_restart kpool_grower_fires(struct hrtimer *timer)
 	unsigned int cpus = kpool_usable_cpus(pool);
 	unsigned long flags;
 
-	sleepers.cpu_idled = is_idle_task(current) &&
-			     data_race(cpumask_test_cpu(smp_processor_id(), pool->cpus));
+	/* The mask may be changing here too. */
+	sleepers.cpu_idled = data_race(cpumask_test_cpu(smp_processor_id(), pool->cpus)) &&
+			     is_idle_task(current);
 	kpool_runners_visit(pool, kpool_count_sleeper, &sleepers);
 
 	flags = kpool_lock(pool);
