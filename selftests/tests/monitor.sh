@@ -236,7 +236,7 @@ test_catching_up_amid_changes_neither_loses_nor_doubles_any()
 	hang p
 	start_monitor kpoolctl -j monitor p
 	while [[ ! -e $SCRATCH/enough ]]; do
-		set_setting p queue_timeout_ms $RANDOM
+		set_setting p queue_timeout_ms $((++value))
 		set_setting p alarm_run_ms $((value % 2))
 	done &
 	writer=$!
@@ -299,7 +299,7 @@ test_hears_in_another_network_namespace()
 {
 	unshare --net kpoolctl -j monitor >"$SCRATCH/elsewhere" &
 	defer kill $!
-	wait_for "set_setting default keepalive_ms \$((++value)) && [[ -s $SCRATCH/elsewhere ]]"
+	wait_for "set_setting default keepalive_ms \$RANDOM && [[ -s $SCRATCH/elsewhere ]]"
 	expect_match "$(<"$SCRATCH/elsewhere")" '"event":"changed","pool":"default"'
 }
 
