@@ -54,7 +54,8 @@ uapi: lint-packages
 clean:
 	rm -rf .build Module.symvers modules.order
 	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
-		-o -name '*.mod.c' -o -name '.*.cmd' -o -name modules.order \) -exec rm {} +
+		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.o.d' -o -name modules.order \) \
+		-exec rm {} +
 	$(MAKE) -C tools/kpoolctl clean
 
 help:
