@@ -23,7 +23,6 @@ void kpool_nl_multicast(u8 cmd, kpool_nl_fill_t *fill, void *data);
 int kpool_nl_refuse(struct netlink_ext_ack *extack, int err,
 		    const struct nlattr *attr, const char *why);
 const struct file *kpool_nl_file(const struct sk_buff *request);
-struct kpool *kpool_nl_find(const struct nlattr *name, struct netlink_ext_ack *extack);
 int kpool_nl_put_settings(struct sk_buff *skb, int type, const struct kpool_config *config);
 struct sk_buff *kpool_nl_message(u32 portid, u32 seq, u8 cmd, kpool_nl_fill_t *fill, void *data);
 int kpool_nl_reply(struct genl_info *info, kpool_nl_fill_t *fill, void *data);

@@ -34,15 +34,6 @@ const struct file *kpool_nl_file(const struct sk_buff *request)
 	return NETLINK_CB(request).sk->sk_socket->file;
 }
 
-/* Returns a reference to the pool, or an ERR_PTR(). */
-struct kpool *kpool_nl_find(const struct nlattr *name, struct netlink_ext_ack *extack)
-{
-	if (!name)
-		return ERR_PTR(kpool_nl_refuse(extack, -EINVAL, NULL, "no pool is named"));
-	return kpool_find(nla_data(name)) ?:
-	       ERR_PTR(kpool_nl_refuse(extack, -ENOENT, name, "no such pool"));
-}
-
 static int kpool_nl_put_setting(struct sk_buff *skb, const struct kpool_setting *setting,
 				const struct kpool_config *config)
 {

@@ -6,6 +6,7 @@
 #include "alarm.h"
 #include "figures.h"
 #include "netlink.h"
+#include "registry.h"
 #include "settings.h"
 
 static int kpool_nl_put_tuning(struct sk_buff *skb, struct kpool *pool)
@@ -65,11 +66,15 @@ static int kpool_nl_fill_pool(struct sk_buff *skb, void *data)
 
 int kpool_nl_pool_get(struct sk_buff *skb, struct genl_info *info)
 {
-	struct kpool *pool = kpool_nl_find(info->attrs[KPOOL_A_POOL_NAME], info->extack);
+	const struct nlattr *name = info->attrs[KPOOL_A_POOL_NAME];
+	struct kpool *pool;
 	int err;
 
-	if (IS_ERR(pool))
-		return PTR_ERR(pool);
+	if (!name)
+		return kpool_nl_refuse(info->extack, -EINVAL, NULL, "no pool is named");
+	pool = kpool_find(nla_data(name));
+	if (!pool)
+		return kpool_nl_refuse(info->extack, -ENOENT, name, "no such pool");
 
 	err = kpool_nl_reply(info, kpool_nl_fill_pool, pool);
 	kpool_unref(pool);

@@ -28,6 +28,12 @@ static bool kpool_is_owed(struct kpool_timed *timed)
 	return kpool_is_armed(timed) || kpool_task_pending(&timed->task);
 }
 
+/* A periodic task is, even between its start and its next arming. */
+static bool kpool_is_pending(struct kpool_timed *timed)
+{
+	return timed->period || kpool_is_owed(timed);
+}
+
 static void kpool_unlist(struct kpool *pool, struct kpool_timed *timed)
 {
 	hlist_del_init(&timed->armed);
@@ -201,7 +207,7 @@ static __always_inline int __kpool_schedule(struct kpool_timed *timed, unsigned 
 	int ret = kpool_timed_refusal(pool, timed);
 
 	if (!ret) {
-		if (timed->period || kpool_is_owed(timed))
+		if (kpool_is_pending(timed))
 			ret = KPOOL_PENDING;
 		else
 			kpool_arm(pool, timed, delay);
@@ -283,7 +289,7 @@ bool kpool_timed_pending(struct kpool_timed *timed)
 	bool pending;
 
 	raw_spin_lock_irqsave(&pool->timed_lock, flags);
-	pending = timed->period || kpool_is_owed(timed);
+	pending = kpool_is_pending(timed);
 	raw_spin_unlock_irqrestore(&pool->timed_lock, flags);
 	return pending;
 }

@@ -51,11 +51,6 @@ alarm_fires()
 	[[ $(<"$POOLS/$1/alarms") == *$2* ]]
 }
 
-is_calm()
-{
-	[[ -z $(<"$POOLS/$1/alarms") ]]
-}
-
 # The two rehearsals of docs/runbook.md.
 test_advice_cures_both_outages()
 {
@@ -78,7 +73,7 @@ test_advice_cures_both_outages()
 
 	follow_advice web
 	follow_advice api
-	wait_for 'is_calm web && is_calm api'
+	wait_for 'alarms_are web && alarms_are api'
 	advise web api
 	expect_advice web '' null
 	expect_advice api '' null

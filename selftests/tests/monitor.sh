@@ -80,13 +80,6 @@ overrun_monitor()
 	expect_eq "$(flood 0 1000 default)" '2000 ok'
 }
 
-alarms_are()
-{
-	local kinds
-
-	read -r kinds <"$POOLS/$1/alarms" && [[ $kinds == "$2" ]]
-}
-
 # hang POOL: returns once its run alarm is true.
 hang()
 {
